@@ -1,0 +1,105 @@
+import * as z from 'zod';
+
+export const Api = z.enum(['openai-chat', 'openai-responses', 'anthropic', 'google']);
+export type Api = z.infer<typeof Api>;
+
+export const Name = z
+  .string()
+  .regex(/^[a-z][\w.-]*$/i, 'use letters, digits, "-", "_" and ".", and start with a letter');
+
+export const ModelName = z
+  .string()
+  .regex(/^[\w.-]+\/\S+$/, 'write it as PROVIDER/MODEL, such as anthropic/claude-sonnet-5-6');
+
+export const BaseUrl = z
+  .url({ protocol: /^https?$/, error: 'write a full URL, such as http://127.0.0.1:8080/v1' })
+  .refine((url) => !/^\w+:\/\/[^/]*@/.test(url), 'keep credentials out of it; use api_key_env');
+
+export const ProviderConfig = z.strictObject({
+  api: Api.describe('The wire format that the server speaks.'),
+  base_url: BaseUrl.optional().describe("Defaults to the URL of the format's own vendor."),
+  api_key_env: z
+    .string()
+    .regex(/^[A-Za-z_]\w*$/, 'give the name of an environment variable, not the key itself')
+    .optional()
+    .describe('The environment variable that holds the key. Leave it out if none is needed.'),
+});
+export type ProviderConfig = z.infer<typeof ProviderConfig>;
+
+const dollars = z.number().nonnegative();
+const rates = {
+  input: dollars,
+  output: dollars,
+  cache_read: dollars.optional(),
+  cache_write: dollars.optional(),
+};
+
+export const Price = z
+  .strictObject({
+    ...rates,
+    tiers: z
+      .array(z.strictObject({ above_input_tokens: z.int().positive(), ...rates }))
+      .optional()
+      .describe('Rates for long requests, in rising order.'),
+  })
+  .describe('US dollars for a million tokens.');
+export type Price = z.infer<typeof Price>;
+
+export const Style = z.enum(['precise', 'balanced', 'creative']);
+
+const MAX_TIMER_MS = 24 * 60 * 60 * 1000;
+const milliseconds = z.int().positive().max(MAX_TIMER_MS);
+
+export const ModelConfig = z.strictObject({
+  primary: ModelName,
+  fallback: z.array(ModelName).optional().describe('Tried in order while the primary is down.'),
+  style: Style.optional(),
+  timeout_ms: milliseconds.optional().describe('How long a stream may stay silent.'),
+  context_window: z.int().positive().optional().describe("The primary's window, in tokens."),
+  max_output_tokens: z.int().positive().optional(),
+  price: Price.optional(),
+});
+export type ModelConfig = z.infer<typeof ModelConfig>;
+
+export const SandboxConfig = z.strictObject({
+  memory_mb: z.int().min(256).default(8192).describe('The memory limit of each process.'),
+  hide: z
+    .array(z.string().regex(/^(\/|~\/)./, 'start the path with / or ~/'))
+    .default([])
+    .describe('More files and folders that agents must not read.'),
+});
+export type SandboxConfig = z.infer<typeof SandboxConfig>;
+
+/** `$AGENCY_HOME/config.yaml` */
+export const UserConfig = z.strictObject({
+  providers: z.record(Name, ProviderConfig).default({}),
+  models: z
+    .record(Name, z.union([ModelName, ModelConfig]))
+    .default({})
+    .describe('The model for each agent id, or for "default".'),
+  sandbox: SandboxConfig.prefault({}),
+  server: z
+    .strictObject({
+      port: z.int().min(1).max(65535).optional().describe('Defaults to a free port.'),
+      max_running_tasks: z.int().positive().default(100),
+      resume_within_minutes: z
+        .number()
+        .nonnegative()
+        .default(60)
+        .describe('Work that was interrupted longer ago than this waits for a person.'),
+    })
+    .prefault({}),
+});
+export type UserConfig = z.infer<typeof UserConfig>;
+
+/** `.agency/config.yaml`. It holds nothing that could widen what a task may do. */
+export const ProjectConfig = z.strictObject({
+  test_command: z
+    .string()
+    .trim()
+    .min(1)
+    .optional()
+    .describe('Exits with 0 when the project is sound. Detected if left out.'),
+  test_timeout_ms: milliseconds.default(600_000),
+});
+export type ProjectConfig = z.infer<typeof ProjectConfig>;

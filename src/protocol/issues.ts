@@ -1,0 +1,38 @@
+import type * as z from 'zod';
+
+export interface Problem {
+  path: PropertyKey[];
+  message: string;
+}
+
+/** Flattens a failed parse. Of a union's branches, only the one that fits best is reported. */
+export function problemsOf(issues: readonly z.core.$ZodIssue[]): Problem[] {
+  return issues.flatMap((issue): Problem[] => {
+    const below = (inner: readonly z.core.$ZodIssue[]) =>
+      problemsOf(inner).map(({ path, message }) => ({ path: [...issue.path, ...path], message }));
+
+    if (issue.code === 'invalid_key') return below(issue.issues);
+    if (issue.code === 'unrecognized_keys') {
+      return issue.keys.map((key) => ({ path: [...issue.path, key], message: UNKNOWN_KEY }));
+    }
+    if (issue.code === 'invalid_union') {
+      const [best] = issue.errors.filter(hasRightType).sort((a, b) => a.length - b.length);
+      if (best) return below(best);
+    }
+    return [{ path: issue.path, message: issue.message }];
+  });
+}
+
+export const UNKNOWN_KEY = 'unknown key';
+
+function hasRightType(branch: readonly z.core.$ZodIssue[]): boolean {
+  return !branch.some((issue) => issue.code === 'invalid_type' && issue.path.length === 0);
+}
+
+export function describeProblem({ path, message }: Problem): string {
+  return path.length > 0 ? `${path.join('.')}: ${message}` : message;
+}
+
+export function describeIssues(error: z.ZodError): string {
+  return problemsOf(error.issues).slice(0, 10).map(describeProblem).join('; ');
+}

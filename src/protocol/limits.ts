@@ -1,0 +1,14 @@
+export const MIB = 1024 * 1024;
+
+/** The limits that a client can run into. docs/limits.md lists them with the server's own. */
+export const LIMITS = {
+  requestBytes: 32 * MIB,
+  attachmentBytes: 8 * MIB,
+  goalCharacters: 200_000,
+  batchCalls: 100,
+  requestsPerSecond: 500,
+  requestBurst: 2500,
+  openStreams: 4000,
+  childDepth: 4,
+  childrenPerTask: 100,
+} as const;

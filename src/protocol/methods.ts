@@ -1,0 +1,164 @@
+import * as z from 'zod';
+import { ModelName, Name, ProviderConfig } from './config.ts';
+import { TaskEvent } from './events.ts';
+import { LIMITS } from './limits.ts';
+import { ROLES, type Role } from './roles.ts';
+import { OpenApproval, Priority, Status, TaskRecord } from './task.ts';
+
+const Id = z
+  .string()
+  .toLowerCase()
+  .regex(/^[0-9a-f]{1,32}$/, 'an id is made of the digits 0-9 and a-f')
+  .describe('An id, or a unique prefix of one.');
+
+const Environment = z
+  .record(z.string(), z.string())
+  .describe("The caller's variables. Keys are kept in memory only.");
+
+export const Cursor = z.int().nonnegative().default(0).describe('The last `seq` already seen.');
+
+export const Subscription = z.strictObject({ task_id: Id, after: Cursor });
+
+export const NewTask = z.strictObject({
+  goal: z.string().trim().min(1, 'say what the task is').max(LIMITS.goalCharacters),
+  attachment: z.string().max(LIMITS.attachmentBytes).optional().describe('A log or other text.'),
+  directory: z.string().optional().describe("Absolute. Defaults to the parent's, or a new folder."),
+  pipeline: Name.default('solo'),
+  role: z.enum(ROLES).optional(),
+  priority: Priority.default('P1'),
+  model: ModelName.optional(),
+  providers: z.record(Name, ProviderConfig).optional().describe('For this task. Needs `env`.'),
+  env: Environment.optional().describe("Defaults to the parent's, or the server's own."),
+  entry_point: Name.default('api'),
+  idempotency_key: z.string().min(1).max(200).optional(),
+  parent_id: Id.optional().describe('The parent waits for this task before its next step.'),
+});
+export type NewTask = z.infer<typeof NewTask>;
+
+const TokenInfo = z.object({
+  token_id: z.string(),
+  name: z.string(),
+  role: z.enum(ROLES),
+  created_at: z.string(),
+});
+export type TokenInfo = z.infer<typeof TokenInfo>;
+
+const Finding = z.object({
+  name: z.string(),
+  status: z.enum(['ok', 'warning', 'problem']),
+  detail: z.string(),
+});
+export type Finding = z.infer<typeof Finding>;
+
+const ServerStatus = z.object({
+  pid: z.number(),
+  url: z.string(),
+  version: z.string(),
+  started_at: z.string(),
+  running_tasks: z.number(),
+});
+
+const nothing = z.strictObject({});
+const oneTask = z.strictObject({ task_id: Id });
+
+/** The source of the server's dispatch, the typed client and the API reference. */
+export const METHODS = {
+  'task.create': {
+    summary: 'Queues a task and returns its `task.created` event.',
+    role: 'reader',
+    input: NewTask,
+    output: TaskEvent,
+  },
+  'task.get': { summary: 'One task.', role: 'reader', input: oneTask, output: TaskRecord },
+  'task.list': {
+    summary: 'Tasks, newest first.',
+    role: 'reader',
+    input: z.strictObject({
+      status: Status.optional(),
+      limit: z.int().min(1).max(10_000).default(50),
+    }),
+    output: z.array(TaskRecord),
+  },
+  'task.events': {
+    summary: "A page of a task's log.",
+    role: 'reader',
+    input: Subscription.extend({ limit: z.int().min(1).max(1000).default(1000) }),
+    output: z.array(TaskEvent),
+  },
+  'task.diff': {
+    summary: "A task's changes, as a git patch.",
+    role: 'reader',
+    input: oneTask,
+    output: z.object({ files: z.array(z.string()), patch: z.string() }),
+  },
+  'task.cancel': {
+    summary: 'Stops a task and its descendants, and returns once they have stopped.',
+    role: 'reader',
+    input: oneTask,
+    output: TaskRecord,
+  },
+  'task.offerKeys': {
+    summary: 'Gives a task back the keys that a restart took. Any other keys are ignored.',
+    role: 'reader',
+    input: oneTask.extend({ env: Environment }),
+    output: TaskRecord,
+  },
+  'approval.list': {
+    summary: 'All that waits for a person.',
+    role: 'reader',
+    input: nothing,
+    output: z.array(OpenApproval),
+  },
+  'approval.resolve': {
+    summary: 'Answers an approval, by its id or that of its task. The first answer wins.',
+    role: 'executor',
+    input: z.strictObject({
+      id: Id,
+      decision: z.enum(['approved', 'rejected']),
+      note: z.string().max(10_000).optional().describe('Passed on to the agent with a no.'),
+      env: Environment.optional().describe('The keys for a task that waits for some.'),
+    }),
+    output: OpenApproval,
+  },
+  'token.create': {
+    summary: 'Makes a token. It is shown this once.',
+    role: 'executor',
+    input: z.strictObject({ name: Name.default('api'), role: z.enum(ROLES).default('executor') }),
+    output: TokenInfo.extend({ token: z.string() }),
+  },
+  'token.list': {
+    summary: 'Tokens, without their secrets.',
+    role: 'executor',
+    input: nothing,
+    output: z.array(TokenInfo),
+  },
+  'token.revoke': {
+    summary: 'Ends a token, and the connections that use it.',
+    role: 'executor',
+    input: z.strictObject({ token_id: Id }),
+    output: TokenInfo,
+  },
+  'server.status': { summary: 'The server.', role: 'reader', input: nothing, output: ServerStatus },
+  'server.stop': {
+    summary: 'Stops the server. Open tasks go on at its next start.',
+    role: 'executor',
+    input: nothing,
+    output: ServerStatus,
+  },
+  'server.diagnose': {
+    summary: 'Checks what a task in this directory and environment would need.',
+    role: 'reader',
+    input: z.strictObject({ directory: z.string(), env: Environment }),
+    output: z.array(Finding),
+  },
+} as const satisfies Record<
+  string,
+  { summary: string; role: Role; input: z.ZodType; output: z.ZodType }
+>;
+
+export type Method = keyof typeof METHODS;
+/** As a client writes it. */
+export type Params<M extends Method> = z.input<(typeof METHODS)[M]['input']>;
+/** As the server gets it, with defaults filled in. */
+export type Input<M extends Method> = z.output<(typeof METHODS)[M]['input']>;
+export type Output<M extends Method> = z.output<(typeof METHODS)[M]['output']>;

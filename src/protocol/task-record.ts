@@ -1,0 +1,99 @@
+import type { EventOf, TaskEvent } from './events.ts';
+import type { Usage } from './models.ts';
+import type { Status, TaskRecord } from './task.ts';
+import { clip, headline } from './text.ts';
+
+const TITLE_LENGTH = 200;
+const SUMMARY_LENGTH = 2000;
+
+export function isFinished(status: Status): boolean {
+  return status === 'succeeded' || status === 'failed' || status === 'cancelled';
+}
+
+export function isLastEvent({ type }: { type: string }): boolean {
+  return type === 'task.succeeded' || type === 'task.failed' || type === 'task.cancelled';
+}
+
+export function summarize(text: string): string {
+  return clip(text.trim(), SUMMARY_LENGTH);
+}
+
+/** The one fold behind a task's status, shared by the store, the driver and clients. */
+export function foldRecord(record: TaskRecord | undefined, event: TaskEvent): TaskRecord {
+  if (!record && event.type === 'task.created') return openRecord(event);
+  if (!record || isFinished(record.status) || event.type === 'task.created') {
+    throw new Error(`${event.type} cannot follow the status ${record?.status}`);
+  }
+  return { ...record, ...effectOf(event, record), last_seq: event.seq, updated_at: event.time };
+}
+
+function openRecord(event: EventOf<'task.created'>): TaskRecord {
+  return {
+    task_id: event.task_id,
+    session_id: event.session_id,
+    status: 'queued',
+    title: headline(event.goal, TITLE_LENGTH),
+    trace_id: event.trace_id,
+    root_id: event.root_id,
+    parent_id: event.parent_id,
+    user: event.user,
+    entry_point: event.entry_point,
+    intent: event.intent,
+    priority: event.priority,
+    role: event.role,
+    directory: event.workspace.directory,
+    pipeline: event.pipeline.id,
+    steps: Object.keys(event.pipeline.steps),
+    percent: 0,
+    model_calls: 0,
+    usage: {
+      input_tokens: 0,
+      cache_read_tokens: 0,
+      cache_write_tokens: 0,
+      output_tokens: 0,
+      cost_usd: 0,
+    },
+    last_seq: event.seq,
+    created_at: event.time,
+    updated_at: event.time,
+  };
+}
+
+function effectOf(event: TaskEvent, record: TaskRecord): Partial<TaskRecord> {
+  switch (event.type) {
+    case 'task.progress':
+      return { status: 'running', step: event.step, percent: event.percent };
+    case 'model.called':
+      return { model_calls: record.model_calls + 1, usage: addUsage(record.usage, event.usage) };
+    case 'human.approval.required': {
+      const { task_id, approval_id, kind, title, reason, paths, risk } = event;
+      return {
+        status: kind === 'tool' ? 'waiting_approval' : 'waiting_review',
+        approval: { task_id, approval_id, kind, title, reason, paths, risk },
+      };
+    }
+    case 'human.approval.resolved':
+    case 'task.stopping':
+      return { status: 'running', approval: undefined };
+    case 'task.succeeded': {
+      const { summary, verification } = event;
+      return { status: 'succeeded', percent: 100, summary, verification };
+    }
+    case 'task.failed':
+      return { status: 'failed', summary: event.summary };
+    case 'task.cancelled':
+      return { status: 'cancelled', summary: event.summary };
+    default:
+      return {};
+  }
+}
+
+function addUsage(a: Usage, b: Usage): Usage {
+  return {
+    input_tokens: a.input_tokens + b.input_tokens,
+    cache_read_tokens: a.cache_read_tokens + b.cache_read_tokens,
+    cache_write_tokens: a.cache_write_tokens + b.cache_write_tokens,
+    output_tokens: a.output_tokens + b.output_tokens,
+    cost_usd: a.cost_usd === null || b.cost_usd === null ? null : a.cost_usd + b.cost_usd,
+  };
+}

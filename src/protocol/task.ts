@@ -1,0 +1,99 @@
+import * as z from 'zod';
+import { SandboxConfig } from './config.ts';
+import { AgentDefinition, Intent, PipelineDefinition } from './definitions.ts';
+import { Route, Usage } from './models.ts';
+import { ROLES } from './roles.ts';
+import { Question } from './tools.ts';
+
+export const Priority = z.enum(['P0', 'P1', 'P2']);
+export type Priority = z.infer<typeof Priority>;
+
+export const Status = z.enum([
+  'queued',
+  'running',
+  'waiting_approval',
+  'waiting_review',
+  'succeeded',
+  'failed',
+  'cancelled',
+]);
+export type Status = z.infer<typeof Status>;
+
+export const WorkspaceSpec = z.object({
+  root: z.string().describe('The project, which is all that the task may write to.'),
+  directory: z.string().describe('Where the submitter stood: the root or a folder in it.'),
+  toolchain: z.record(z.string(), z.string()).describe('The environment of commands.'),
+  sandbox: SandboxConfig,
+});
+export type WorkspaceSpec = z.infer<typeof WorkspaceSpec>;
+
+export const TaskAgent = AgentDefinition.extend({
+  routes: z.array(Route).describe('The primary model, then its fallbacks.'),
+});
+export type TaskAgent = z.infer<typeof TaskAgent>;
+
+const identity = {
+  session_id: z.string(),
+  root_id: z.string(),
+  parent_id: z.string().optional(),
+  user: z.string(),
+  entry_point: z.string(),
+  intent: Intent,
+  priority: Priority,
+  role: z.enum(ROLES),
+};
+
+/** All that a task starts with. Later changes to config or definitions do not reach it. */
+export const TaskSpec = z.object({
+  ...identity,
+  depth: z.number(),
+  goal: z.string(),
+  attachment: z.object({ digest: z.string(), hash: z.string() }).optional(),
+  workspace: WorkspaceSpec,
+  layout: z.string().describe('A glance at the files, for the first request.'),
+  tests: z.object({ command: z.string(), timeout_ms: z.number() }).optional(),
+  pipeline: PipelineDefinition,
+  agents: z.record(z.string(), TaskAgent),
+});
+export type TaskSpec = z.infer<typeof TaskSpec>;
+
+export const Approval = Question.extend({
+  approval_id: z.string(),
+  kind: z
+    .enum(['tool', 'checks', 'interrupted', 'credentials', 'outage'])
+    .describe('A no to a tool call goes back to the agent. Any other no fails the task.'),
+});
+export type Approval = z.infer<typeof Approval>;
+
+export const OpenApproval = Approval.extend({ task_id: z.string() });
+export type OpenApproval = z.infer<typeof OpenApproval>;
+
+export const Verification = z.object({
+  verified: z.boolean(),
+  detail: z.string(),
+  snapshot: z.string().optional().describe('The state of the files that the verdict holds for.'),
+});
+export type Verification = z.infer<typeof Verification>;
+
+/** A task at a glance, folded from its events. */
+export const TaskRecord = z.object({
+  task_id: z.string(),
+  trace_id: z.string(),
+  ...identity,
+  title: z.string(),
+  directory: z.string(),
+  pipeline: z.string(),
+  status: Status,
+  steps: z.array(z.string()),
+  step: z.string().optional(),
+  percent: z.number(),
+  approval: OpenApproval.optional().describe("The task's own, or else a descendant's."),
+  model_calls: z.number(),
+  usage: Usage,
+  summary: z.string().optional(),
+  verification: Verification.optional(),
+  last_seq: z.number(),
+  created_at: z.string(),
+  updated_at: z.string(),
+});
+export type TaskRecord = z.infer<typeof TaskRecord>;

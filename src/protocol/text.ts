@@ -1,0 +1,29 @@
+/** Shortens text to `limit` characters, and shows that it did. */
+export function clip(text: string, limit: number): string {
+  if (text.length <= limit) return text;
+  // Half a surrogate pair is not valid text, and providers refuse it.
+  return `${text.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, '')}…`;
+}
+
+export function headline(text: string, limit: number): string {
+  return clip(
+    text
+      .slice(0, limit * 10)
+      .replace(/\s+/g, ' ')
+      .trim(),
+    limit,
+  );
+}
+
+/** `toLocaleString` would load locale data, which takes longer than a short command does. */
+export function grouped(count: number): string {
+  return String(count).replace(/\B(?=(\d{3})+$)/g, ',');
+}
+
+export function plural(count: number, noun: string): string {
+  return `${grouped(count)} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export function shortId(id: string): string {
+  return id.slice(0, 8);
+}
