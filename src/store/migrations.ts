@@ -1,0 +1,61 @@
+import type { ColumnDefinitionBuilder, Kysely } from 'kysely';
+import { type Migration, Migrator } from 'kysely/migration';
+import { AgencyError } from '../protocol/errors.ts';
+import type { Database } from './tables.ts';
+
+const required = (column: ColumnDefinitionBuilder) => column.notNull();
+
+/** Applied in the order of their names. A released migration never changes. */
+const MIGRATIONS: Record<string, Migration> = {
+  '0001-task-log': {
+    async up({ schema }: Kysely<unknown>) {
+      const teamTable = (name: string) =>
+        schema.createTable(name).addColumn('team_id', 'text', required);
+
+      await teamTable('tasks')
+        .addColumn('id', 'text', (column) => column.primaryKey())
+        .addColumn('status', 'text', required)
+        .addColumn('idempotency_key', 'text')
+        .addColumn('last_seq', 'integer', required)
+        .addColumn('claim', 'integer', required)
+        .addColumn('created_at', 'text', required)
+        .addColumn('record', 'text', required)
+        .addUniqueConstraint('tasks_by_key', ['team_id', 'idempotency_key'])
+        .execute();
+      await schema.createIndex('tasks_by_age').on('tasks').column('created_at').execute();
+      await schema.createIndex('tasks_by_status').on('tasks').column('status').execute();
+
+      await teamTable('events')
+        .addColumn('task_id', 'text', required)
+        .addColumn('seq', 'integer', required)
+        .addColumn('body', 'text', required)
+        .addPrimaryKeyConstraint('events_in_order', ['task_id', 'seq'])
+        .execute();
+
+      await teamTable('blobs')
+        .addColumn('hash', 'text', required)
+        .addColumn('content', 'bytea', required)
+        .addPrimaryKeyConstraint('blobs_by_hash', ['team_id', 'hash'])
+        .execute();
+
+      await teamTable('tokens')
+        .addColumn('id', 'text', (column) => column.primaryKey())
+        .addColumn('secret_hash', 'text', (column) => column.notNull().unique())
+        .addColumn('user_id', 'text', required)
+        .addColumn('name', 'text', required)
+        .addColumn('role', 'text', required)
+        .addColumn('created_at', 'text', required)
+        .execute();
+    },
+  },
+};
+
+export async function migrate(db: Database): Promise<void> {
+  const migrator = new Migrator({ db, provider: { getMigrations: async () => MIGRATIONS } });
+  const { error } = await migrator.migrateToLatest();
+  if (!error) return;
+  if (String(error).includes('corrupted migrations')) {
+    throw new AgencyError('config', 'A newer version of agency wrote this data. Upgrade to it.');
+  }
+  throw error;
+}

@@ -1,0 +1,30 @@
+import type { Kysely } from 'kysely';
+import type { Role } from '../protocol/roles.ts';
+import type { Status } from '../protocol/task.ts';
+
+export interface Tables {
+  events: { team_id: string; task_id: string; seq: number; body: string };
+  /** A projection of `events`, written in the same transaction. */
+  tasks: {
+    team_id: string;
+    id: string;
+    status: Status;
+    idempotency_key: string | null;
+    last_seq: number;
+    claim: number;
+    created_at: string;
+    record: string;
+  };
+  blobs: { team_id: string; hash: string; content: Uint8Array | ArrayBuffer };
+  tokens: {
+    team_id: string;
+    id: string;
+    secret_hash: string;
+    user_id: string;
+    name: string;
+    role: Role;
+    created_at: string;
+  };
+}
+
+export type Database = Kysely<Tables>;

@@ -1,0 +1,151 @@
+import type {
+  EventDraft,
+  EventOf,
+  MessageDelta,
+  StreamItem,
+  TaskEvent,
+} from '../protocol/events.ts';
+import type { TaskRecord } from '../protocol/task.ts';
+import { foldRecord } from '../protocol/task-record.ts';
+import type { Broadcast } from './broadcast.ts';
+import type { Database } from './tables.ts';
+
+/** Events for one task, valid only if its log is still as the writer saw it. */
+export type Append = { drafts: EventDraft[] } & (
+  | { to: TaskRecord; claim?: number }
+  | { create: { task_id: string; trace_id: string; idempotency_key?: string } }
+);
+
+/** Someone else appended first. Catch up and decide again. */
+export class LogMoved extends Error {}
+
+/** Another driver has claimed the task. This one must not act for it any more. */
+export class ClaimLost extends Error {}
+
+/** A team's append-only task logs. */
+export class TaskLog {
+  constructor(
+    private readonly db: Database,
+    private readonly teamId: string,
+    private readonly broadcast: Broadcast,
+    private readonly now: () => number,
+  ) {}
+
+  /** Commits all of the appends or none, and returns the events of each. */
+  async append(...appends: Append[]): Promise<TaskEvent[][]> {
+    const written = await this.db.transaction().execute(async (transaction) => {
+      const logs: TaskEvent[][] = [];
+      for (const append of appends) logs.push(await this.#write(transaction, append));
+      return logs;
+    });
+    for (const event of written.flat()) this.broadcast.publish(event);
+    return written;
+  }
+
+  async read(taskId: string, after = 0, limit = Number.MAX_SAFE_INTEGER): Promise<TaskEvent[]> {
+    const rows = await this.db
+      .selectFrom('events')
+      .select('body')
+      .where('team_id', '=', this.teamId)
+      .where('task_id', '=', taskId)
+      .where('seq', '>', after)
+      .orderBy('seq')
+      .limit(limit)
+      .execute();
+    return rows.map((row) => JSON.parse(row.body));
+  }
+
+  /** The first event, which holds all that the task started with. */
+  async spec(taskId: string): Promise<EventOf<'task.created'>> {
+    const [created] = await this.read(taskId, 0, 1);
+    return created as EventOf<'task.created'>;
+  }
+
+  /** Makes the caller the task's one driver. Appends under any earlier claim now fail. */
+  async claim(taskId: string): Promise<number> {
+    const { claim } = await this.db
+      .updateTable('tasks')
+      .set((row) => ({ claim: row('claim', '+', 1) }))
+      .where('team_id', '=', this.teamId)
+      .where('id', '=', taskId)
+      .returning('claim')
+      .executeTakeFirstOrThrow();
+    return claim;
+  }
+
+  subscribe(taskId: string, listener: (item: StreamItem) => void): () => void {
+    return this.broadcast.subscribe(taskId, listener);
+  }
+
+  announce(delta: MessageDelta): void {
+    this.broadcast.publish(delta);
+  }
+
+  async #write(db: Database, append: Append): Promise<TaskEvent[]> {
+    const before = 'to' in append ? append.to : undefined;
+    const { task_id, trace_id } = 'to' in append ? append.to : append.create;
+    const time = new Date(this.now()).toISOString();
+    const events = append.drafts.map((draft, index): TaskEvent => {
+      const seq = (before?.last_seq ?? 0) + index + 1;
+      return Object.assign({ task_id, seq, type: draft.type, time, trace_id }, draft);
+    });
+    const record = events.reduce(foldRecord, before) as TaskRecord;
+
+    if ('to' in append) await this.#update(db, append.to, record, append.claim);
+    else await this.#insert(db, record, append.create.idempotency_key);
+
+    for (const event of events) {
+      const row = { team_id: this.teamId, task_id, seq: event.seq, body: JSON.stringify(event) };
+      await db.insertInto('events').values(row).execute();
+    }
+    return events;
+  }
+
+  async #insert(db: Database, record: TaskRecord, key: string | undefined): Promise<void> {
+    const { numInsertedOrUpdatedRows } = await db
+      .insertInto('tasks')
+      .values({
+        team_id: this.teamId,
+        id: record.task_id,
+        idempotency_key: key ?? null,
+        claim: 0,
+        created_at: record.created_at,
+        ...project(record),
+      })
+      .onConflict((conflict) => conflict.doNothing())
+      .executeTakeFirst();
+    if (!numInsertedOrUpdatedRows) throw new LogMoved();
+  }
+
+  async #update(db: Database, from: TaskRecord, to: TaskRecord, claim?: number): Promise<void> {
+    const row = await db
+      .updateTable('tasks')
+      .set(project(to))
+      .where('team_id', '=', this.teamId)
+      .where('id', '=', from.task_id)
+      .where('last_seq', '=', from.last_seq)
+      .returning('claim')
+      .executeTakeFirst();
+    if (!row) throw new LogMoved();
+    if (claim !== undefined && row.claim !== claim) throw new ClaimLost();
+  }
+}
+
+function project(record: TaskRecord) {
+  return {
+    status: record.status,
+    last_seq: record.last_seq,
+    record: JSON.stringify(record),
+  };
+}
+
+/** Repeats a read-then-append until no other writer has come between the two. */
+export async function untilCommitted<Result>(attempt: () => Promise<Result>): Promise<Result> {
+  for (;;) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (!(error instanceof LogMoved)) throw error;
+    }
+  }
+}

@@ -1,0 +1,51 @@
+import type { Status, TaskRecord } from '../protocol/task.ts';
+import { onlyMatch, startsWith } from './prefixes.ts';
+import type { Database } from './tables.ts';
+
+const WAITING: Status[] = ['waiting_approval', 'waiting_review'];
+
+export const UNFINISHED: Status[] = ['queued', 'running', ...WAITING];
+
+/** Queries over a team's task records, which the log keeps up to date. */
+export class TaskRecords {
+  constructor(
+    private readonly db: Database,
+    private readonly teamId: string,
+  ) {}
+
+  async get(idPrefix: string): Promise<TaskRecord> {
+    return onlyMatch(await this.matching(idPrefix), 'task', idPrefix);
+  }
+
+  /** At most two, which is enough to tell whether the prefix is unique. */
+  async matching(idPrefix: string): Promise<TaskRecord[]> {
+    return (await this.#tasks().where(startsWith('id', idPrefix)).limit(2).execute()).map(parse);
+  }
+
+  async byIdempotencyKey(key: string): Promise<TaskRecord | undefined> {
+    const row = await this.#tasks().where('idempotency_key', '=', key).executeTakeFirst();
+    return row && parse(row);
+  }
+
+  async newest(limit: number, statuses?: Status[]): Promise<TaskRecord[]> {
+    const query = statuses ? this.#tasks().where('status', 'in', statuses) : this.#tasks();
+    return (await query.orderBy('created_at', 'desc').limit(limit).execute()).map(parse);
+  }
+
+  unfinished(): Promise<TaskRecord[]> {
+    return this.newest(Number.MAX_SAFE_INTEGER, UNFINISHED);
+  }
+
+  /** Tasks with an open approval of their own, newest first. */
+  waiting(): Promise<TaskRecord[]> {
+    return this.newest(Number.MAX_SAFE_INTEGER, WAITING);
+  }
+
+  #tasks() {
+    return this.db.selectFrom('tasks').select('record').where('team_id', '=', this.teamId);
+  }
+}
+
+function parse(row: { record: string }): TaskRecord {
+  return JSON.parse(row.record);
+}
