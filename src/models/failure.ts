@@ -1,0 +1,63 @@
+import { codeOf, messageOf } from '../protocol/errors.ts';
+import type { Route } from '../protocol/models.ts';
+import { headline } from '../protocol/text.ts';
+
+export class ModelFailure extends Error {
+  constructor(
+    message: string,
+    /** Whether the same request may work later. */
+    readonly transient: boolean,
+    readonly retryAfterMs?: number,
+  ) {
+    super(message);
+  }
+}
+
+/** What the provider packages attach to HTTP errors and to errors inside a stream. */
+interface ProviderError {
+  statusCode?: number;
+  isRetryable?: boolean;
+  responseHeaders?: Record<string, string>;
+  responseBody?: string;
+}
+
+const UNTRUSTED_CERTIFICATE = /CERT|UNABLE_TO_VERIFY/;
+
+export function classify(error: unknown, route: Route, key: string | undefined): ModelFailure {
+  if (error instanceof ModelFailure) return error;
+  const { statusCode, isRetryable, responseHeaders, responseBody } = Object(error) as ProviderError;
+  const cause = (error as Error | null)?.cause ?? error;
+  // Some servers quote the key that they refuse.
+  const quote = (text: string) => headline(key ? text.replaceAll(key, '[key]') : text, 600);
+
+  if (UNTRUSTED_CERTIFICATE.test(String(codeOf(cause)))) {
+    const advice = "For a private authority, set NODE_EXTRA_CA_CERTS to its certificate's file.";
+    return new ModelFailure(`${route.base_url}: ${quote(messageOf(cause))}. ${advice}`, false);
+  }
+  if (statusCode === undefined || statusCode < 300) {
+    const reason = quote(messageOf(cause) || (codeOf(cause) ?? ''));
+    return new ModelFailure(`No complete answer from ${route.base_url}: ${reason}`, true);
+  }
+  const reason = quote(messageOf(error) || (responseBody ?? ''));
+  return new ModelFailure(
+    `HTTP ${statusCode}: ${reason}${adviceFor(statusCode, route)}`,
+    isRetryable === true,
+    retryAfterMs(responseHeaders),
+  );
+}
+
+function adviceFor(status: number, { key, base_url }: Route): string {
+  if (status === 401) return ` (check ${key?.env ?? "the provider's api_key_env"})`;
+  if (status === 404 || status < 400) return ` (check the model's name, and the URL ${base_url})`;
+  return '';
+}
+
+function retryAfterMs(headers: Record<string, string> = {}): number | undefined {
+  const header = headers['retry-after'] ?? '';
+  const wait = [
+    Number(headers['retry-after-ms']),
+    header ? Number(header) * 1000 : Number.NaN,
+    Date.parse(header) - Date.now(),
+  ].find(Number.isFinite);
+  return wait === undefined ? undefined : Math.max(0, wait);
+}

@@ -1,0 +1,59 @@
+import type { IncomingMessage } from 'node:http';
+import { MIB } from '../protocol/limits.ts';
+import type { Environment } from './credentials.ts';
+import { ModelFailure } from './failure.ts';
+import { connectionTo } from './network.ts';
+
+const MAX_RESPONSE_BYTES = 256 * MIB;
+
+/**
+ * The `fetch` that providers use. Node's own cannot take a proxy for each task, and has a fixed
+ * limit of five minutes of silence.
+ */
+export function createFetch(env: Environment, idleMs: number): typeof fetch {
+  return async (address, init = {}) => {
+    const url = new URL(String(address));
+    const { request, options } = await connectionTo(url, env);
+    return new Promise((resolve, reject) => {
+      const outgoing = request(url, {
+        ...options,
+        method: init.method,
+        headers: init.headers as Record<string, string>,
+        signal: init.signal ?? undefined,
+      });
+      let current: { destroy(error: Error): void } = outgoing;
+      const silence = setTimeout(() => {
+        current.destroy(new Error(`nothing came for ${idleMs / 1000} s`));
+      }, idleMs);
+
+      outgoing.on('close', () => clearTimeout(silence)).on('error', reject);
+      outgoing.on('response', (incoming) => {
+        current = incoming.on('data', () => silence.refresh());
+        const headers = incoming.headers as Record<string, string>;
+        try {
+          resolve(new Response(bodyOf(incoming), { status: incoming.statusCode, headers }));
+        } catch (error) {
+          reject(error);
+        }
+      });
+      outgoing.end(init.body);
+    });
+  };
+}
+
+function bodyOf(incoming: IncomingMessage): ReadableStream<Uint8Array> {
+  let received = 0;
+  return new ReadableStream({
+    start(body) {
+      incoming.on('data', (chunk: Buffer) => {
+        received += chunk.length;
+        if (received <= MAX_RESPONSE_BYTES) body.enqueue(chunk);
+        else incoming.destroy(new ModelFailure('The reply does not end.', false));
+      });
+      incoming.on('end', () => body.close()).on('error', (error) => body.error(error));
+    },
+    cancel() {
+      incoming.removeAllListeners('data').removeAllListeners('end').destroy();
+    },
+  });
+}

@@ -1,0 +1,77 @@
+import type {
+  LanguageModelV4Message,
+  LanguageModelV4Prompt,
+  SharedV4ProviderOptions,
+} from '@ai-sdk/provider';
+import type { Part } from '../protocol/models.ts';
+
+export type Message =
+  | { role: 'user'; text: string }
+  | { role: 'assistant'; model: string; content: Part[] }
+  | { role: 'tool'; callId: string; tool: string; output: string; failed: boolean };
+
+type AssistantContent = Extract<LanguageModelV4Message, { role: 'assistant' }>['content'];
+
+const CACHE_MARK = { anthropic: { cacheControl: { type: 'ephemeral' } } };
+
+/** The history as `model` must see it. As it grows, what went before stays the same. */
+export function toPrompt(
+  instructions: string,
+  messages: readonly Message[],
+  model: string,
+): LanguageModelV4Prompt {
+  const prompt: LanguageModelV4Prompt = [
+    { role: 'system', content: instructions, providerOptions: CACHE_MARK },
+  ];
+  let author = model;
+  // Vendors differ in which characters an id may hold.
+  const idOf = (id: string) => (author === model ? id : id.replace(/[^\w-]/g, '_'));
+
+  for (const message of messages) {
+    if (message.role === 'user') {
+      prompt.push({ role: 'user', content: [{ type: 'text', text: message.text }] });
+    } else if (message.role === 'assistant') {
+      author = message.model;
+      const content = message.content.flatMap((part) => toContent(part, author === model, idOf));
+      if (content.some((part) => part.type !== 'reasoning')) {
+        prompt.push({ role: 'assistant', content });
+      }
+    } else {
+      const result = {
+        type: 'tool-result',
+        toolCallId: idOf(message.callId),
+        toolName: message.tool,
+        output: { type: message.failed ? 'error-text' : 'text', value: message.output },
+      } as const;
+      const last = prompt.at(-1);
+      if (last?.role === 'tool') last.content.push(result);
+      else prompt.push({ role: 'tool', content: [result] });
+    }
+  }
+
+  // Anthropic caches only up to a mark. The older one finds what the last request cached.
+  for (const message of prompt.filter(({ role }) => role !== 'assistant').slice(-2)) {
+    message.providerOptions = CACHE_MARK;
+  }
+  return prompt;
+}
+
+/** Reasoning and signatures mean something only to the model that wrote them. Others refuse them. */
+function toContent(part: Part, own: boolean, idOf: (id: string) => string): AssistantContent {
+  const providerOptions = own ? (part.opaque as SharedV4ProviderOptions | undefined) : undefined;
+  switch (part.type) {
+    case 'text':
+      return part.text.trim() ? [{ type: 'text', text: part.text, providerOptions }] : [];
+    case 'reasoning':
+      return own ? [{ type: 'reasoning', text: part.text, providerOptions }] : [];
+    case 'call': {
+      const input = isObject(part.input) ? part.input : {};
+      const call = { toolCallId: idOf(part.id), toolName: part.tool, input, providerOptions };
+      return [{ type: 'tool-call', ...call }];
+    }
+  }
+}
+
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
