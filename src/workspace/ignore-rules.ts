@@ -1,0 +1,56 @@
+import { readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import ignore, { type Ignore } from 'ignore';
+import { sha256 } from '../store/hashes.ts';
+import { upToRepositoryTop } from './paths.ts';
+
+/** Ignored even where no file says so, as in a folder that is not a repository. */
+const DEFAULTS = 'node_modules\n__pycache__/\n.venv/\n.pytest_cache/\n.DS_Store\n.agency-*.tmp';
+
+/** The ignore files that apply in a folder. The nearest that has an opinion decides. */
+export class IgnoreRules {
+  /** Equal for rules that give equal answers. */
+  readonly identity: string;
+  #matcher?: Ignore;
+
+  private constructor(
+    private readonly base: string,
+    private readonly text: string,
+    private readonly outer?: IgnoreRules,
+  ) {
+    this.identity = sha256(JSON.stringify([outer?.identity, base, text]));
+  }
+
+  /** The rules that `root` inherits from the repository around it. */
+  static around(root: string): IgnoreRules {
+    const folders = upToRepositoryTop(root).reverse();
+    const [top = root] = folders;
+    let rules = new IgnoreRules(top, readRules(join(top, '.git/info/exclude')));
+    for (const folder of folders.slice(0, -1)) rules = rules.within(folder);
+    // A task in an ignored folder still has changes worth keeping.
+    const inherited = root !== top && rules.ignores(root, true) ? undefined : rules;
+    return new IgnoreRules(root, DEFAULTS, inherited);
+  }
+
+  /** These rules, and the folder's own `.gitignore` above them. */
+  within(folder: string): IgnoreRules {
+    const text = readRules(join(folder, '.gitignore'));
+    return text ? new IgnoreRules(folder, text, this) : this;
+  }
+
+  ignores(path: string, isFolder: boolean): boolean {
+    const relative = path.slice(this.base.length + 1) + (isFolder ? '/' : '');
+    this.#matcher ??= ignore({ ignorecase: false, allowRelativePaths: true }).add(this.text);
+    const { ignored, unignored } = this.#matcher.test(relative);
+    return ignored || (!unignored && (this.outer?.ignores(path, isFolder) ?? false));
+  }
+}
+
+function readRules(file: string): string {
+  try {
+    return statSync(file, { throwIfNoEntry: false })?.isFile() ? readFileSync(file, 'utf8') : '';
+  } catch {
+    // As for git, a file that cannot be read ignores nothing.
+    return '';
+  }
+}
