@@ -1,0 +1,36 @@
+import * as z from 'zod';
+import { readFile } from '../../workspace/files.ts';
+import { applyEdits } from '../editing/edits.ts';
+import { prepareWrite } from '../editing/writes.ts';
+import { demandText, FilePath, judgeWrite } from '../file-access.ts';
+import { defineTool } from '../tool.ts';
+
+const Edit = z.object({
+  old: z.string().min(1, 'give the text to replace; write_file makes a new file'),
+  new: z.string(),
+  all: z.boolean().optional(),
+});
+
+export const editFile = defineTool({
+  name: 'edit_file',
+  description:
+    'Replace text in a file. Each "old" must match one place, unless "all" is set. Keep it short. Edits apply in order, all or none.',
+  role: 'editor',
+  risk: 'write',
+  input: z.object({ path: FilePath, edits: z.array(Edit).min(1).max(200) }),
+  title: ({ path }) => `Edit ${path}`,
+  judge: judgeWrite,
+
+  async prepare({ path, edits }, { workspace, ledger }) {
+    const location = workspace.locate(path);
+    const before = readFile(location.real);
+    if (!before) throw new Error(`There is no ${path}. Use write_file to make it.`);
+    demandText(path, before.content);
+
+    // The edits go onto the file as it is now, so what others changed elsewhere in it stays.
+    const content = applyEdits(before.content, edits);
+    if (content.equals(before.content)) throw new Error(`These edits leave ${path} as it is.`);
+    const known = ledger.seen.get(location.path) === before.version.hash;
+    return prepareWrite({ location, before, content, known, output: `Edited ${path}.` }, workspace);
+  },
+});

@@ -1,0 +1,65 @@
+import { runInNewContext } from 'node:vm';
+import * as z from 'zod';
+import { readableLines } from '../../memory/digest.ts';
+import { boundsOf, LineRange, pageOf } from '../../memory/lines.ts';
+import { codeOf } from '../../protocol/errors.ts';
+import { clip } from '../../protocol/text.ts';
+import { answer, defineTool } from '../tool.ts';
+
+const SEARCH_TIMEOUT_MS = 500;
+const CONTEXT_LINES = 2;
+const MAX_MATCHES = 100;
+
+export const readLog = defineTool({
+  name: 'read_log',
+  description: 'Read or search the full output behind a digest.',
+  role: 'reader',
+  risk: 'read',
+  input: z.object({
+    ref: z.string(),
+    line_range: LineRange.optional(),
+    pattern: z.string().max(1000).optional().describe('regular expression'),
+  }),
+  title: ({ ref, pattern }) => (pattern ? `Search ${ref} for ${pattern}` : `Read ${ref}`),
+
+  async prepare({ ref, line_range, pattern }, { workspace, ledger }) {
+    const hash = ledger.logs.get(ref);
+    if (!hash) {
+      const known = [...ledger.logs.keys()].join(', ') || 'none: all output so far was shown whole';
+      throw new Error(`There is no log "${ref}". Logs of this task: ${known}.`);
+    }
+    const lines = readableLines(String(await workspace.blobs.get(hash)));
+    return answer({
+      output: pattern ? search(lines, pattern, line_range) : pageOf(lines, line_range),
+    });
+  },
+});
+
+function search(lines: string[], pattern: string, range?: string): string {
+  const { first, last } = boundsOf(lines, range);
+  const hits = matchingIndexes(lines, new RegExp(pattern, 'i')).filter(
+    (index) => index >= first - 1 && index < last,
+  );
+  if (hits.length === 0) return `No line matches, of ${last - first + 1}.`;
+
+  const shown = new Map<number, string>();
+  for (const hit of hits.slice(0, MAX_MATCHES)) {
+    const from = Math.max(0, hit - CONTEXT_LINES);
+    for (const [offset, line] of lines.slice(from, hit + CONTEXT_LINES + 1).entries()) {
+      shown.set(from + offset, `${from + offset + 1}: ${clip(line, 300)}`);
+    }
+  }
+  const more = hits.length - MAX_MATCHES;
+  return [...shown.values(), ...(more > 0 ? [`[${more} more matches]`] : [])].join('\n');
+}
+
+/** A pattern can take years to fail, and only a script's time-out can interrupt one. */
+function matchingIndexes(lines: string[], pattern: RegExp): number[] {
+  const find = () => lines.flatMap((line, index) => (pattern.test(line) ? [index] : []));
+  try {
+    return runInNewContext('find()', { find }, { timeout: SEARCH_TIMEOUT_MS });
+  } catch (error) {
+    if (codeOf(error) !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
+    throw new Error('The pattern takes too long. Use a simpler one.');
+  }
+}

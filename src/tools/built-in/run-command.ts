@@ -1,0 +1,80 @@
+import * as z from 'zod';
+import { messageOf } from '../../protocol/errors.ts';
+import { MIB } from '../../protocol/limits.ts';
+import { type Exit, MAX_OUTPUT_BYTES } from '../../workspace/sandbox/shell.ts';
+import { type CommandEnd, commandResult } from '../command-result.ts';
+import { defineTool, Refusal } from '../tool.ts';
+
+const DEFAULT_TIMEOUT_MS = 120_000;
+const MAX_TIMEOUT_MS = 24 * 3_600_000;
+/** Linux takes no argument over 128 KiB. */
+const MAX_COMMAND_BYTES = 120_000;
+
+const SANDBOX_DENIALS =
+  /Read-only file system|EROFS|Network is unreachable|ENETUNREACH|EAI_AGAIN|Could not resolve host|Temporary failure in name resolution/;
+
+const Command = z
+  .string()
+  .regex(/^[^\0]+$/, 'give a command, with no NUL in it')
+  .refine((text) => Buffer.byteLength(text) <= MAX_COMMAND_BYTES, 'too long; use write_file');
+
+export const runCommand = defineTool({
+  name: 'run_command',
+  description:
+    'Run a bash command in the working folder. There is no network or input, and only the project and /tmp are writable.',
+  role: 'editor',
+  risk: 'execute',
+  input: z.object({
+    command: Command,
+    timeout_ms: z
+      .int()
+      .positive()
+      .max(MAX_TIMEOUT_MS)
+      .optional()
+      .describe(`default ${DEFAULT_TIMEOUT_MS}`),
+  }),
+  title: ({ command }) => `$ ${command}`,
+
+  async judge(_, { role, workspace }) {
+    const paths = [workspace.spec.root];
+    const { unavailable } = await workspace.sandbox();
+    if (unavailable) {
+      const reach = 'the command could reach all your files and the network';
+      return { reason: `There is no sandbox here (${unavailable}), so ${reach}.`, paths: ['/'] };
+    }
+    if (role === 'executor') return undefined;
+    return { reason: "An editor's task asks before each command. It runs in the sandbox.", paths };
+  },
+
+  async prepare({ command, timeout_ms = DEFAULT_TIMEOUT_MS }, context) {
+    const { workspace, signal } = context;
+    const before = await workspace.readyForCommand(signal).catch((error) => {
+      signal.throwIfAborted();
+      throw new Refusal(`The command could not be started: ${messageOf(error)}`);
+    });
+    return {
+      intent: { kind: 'command', snapshot: before },
+      async run() {
+        const { exit, output } = await workspace.run(command, timeout_ms, signal);
+        return commandResult({ ...describe(exit, timeout_ms, output), output }, before, context);
+      },
+    };
+  },
+});
+
+function describe(exit: Exit, timeoutMs: number, output: Buffer): Omit<CommandEnd, 'output'> {
+  if ('code' in exit) {
+    const denied = exit.code !== 0 && SANDBOX_DENIALS.test(String(output.subarray(-20_000)));
+    const hint = denied
+      ? '; the sandbox has no network, and writes only to the project and /tmp'
+      : '';
+    const status = exit.code === 0 ? 'ok' : 'error';
+    return { status, exitCode: exit.code, note: `exit ${exit.code}${hint}` };
+  }
+  const why = {
+    timeout: `timed out after ${timeoutMs / 1000} s`,
+    flood: `stopped after ${MAX_OUTPUT_BYTES / MIB} MiB of output`,
+    died: 'the shell was killed',
+  }[exit.stopped];
+  return { status: 'error', note: `${why}; background processes have ended too` };
+}

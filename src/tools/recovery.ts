@@ -1,0 +1,24 @@
+import { messageOf } from '../protocol/errors.ts';
+import type { ToolIntent, ToolResult } from '../protocol/tools.ts';
+import { commandResult } from './command-result.ts';
+import { settleWrite } from './editing/writes.ts';
+import { CANCELLED, type ToolContext } from './tool.ts';
+
+const NOTES = {
+  cancelled: 'cancelled while it ran',
+  interrupted:
+    'interrupted, outcome unknown: the server stopped while this ran. Check what it did before you repeat it',
+};
+
+/** The result of a call that started and was cut off. Nothing is done a second time. */
+export async function recoverCall(intent: ToolIntent, context: ToolContext): Promise<ToolResult> {
+  const { workspace, signal } = context;
+  const status = signal.reason === CANCELLED ? 'cancelled' : 'interrupted';
+  try {
+    if (intent.kind === 'write') return settleWrite(intent.change, workspace);
+    const end = { status, note: NOTES[status], output: workspace.partialOutput() } as const;
+    return await commandResult(end, intent.snapshot, context);
+  } catch (error) {
+    return { status, output: `[${NOTES[status]}]\n${messageOf(error)}` };
+  }
+}
