@@ -1,0 +1,47 @@
+import type { Message } from '../models/prompt.ts';
+import type { TaskEvent } from '../protocol/events.ts';
+import { callsOf, textOf } from '../protocol/parts.ts';
+
+/** One agent's side of a task, from which its next request is made. */
+export interface Conversation {
+  messages: readonly Message[];
+  replies: number;
+  /** The model calls that have failed since the last reply. */
+  outage?: { failures: number; error: string; retryAt?: string };
+}
+
+export const NEW_CONVERSATION: Conversation = { messages: [], replies: 0 };
+
+export function foldConversation(conversation: Conversation, event: TaskEvent): Conversation {
+  const add = (message: Message) => ({
+    ...conversation,
+    messages: [...conversation.messages, message],
+  });
+  switch (event.type) {
+    case 'agent.prompted':
+      return add({ role: 'user', text: event.text });
+    case 'message.completed': {
+      const { messages } = add({ role: 'assistant', model: event.model, content: event.content });
+      return { messages, replies: conversation.replies + 1 };
+    }
+    case 'tool.executed': {
+      const { call_id: callId, tool, output, status } = event;
+      return add({ role: 'tool', callId, tool, output, failed: status !== 'ok' });
+    }
+    case 'model.failed': {
+      const failures = (conversation.outage?.failures ?? 0) + 1;
+      return { ...conversation, outage: { failures, error: event.error, retryAt: event.retry_at } };
+    }
+    case 'human.approval.resolved':
+      return { ...conversation, outage: undefined };
+    default:
+      return conversation;
+  }
+}
+
+/** What the agent said to end its turn, if it has: a reply without a call. */
+export function finalWords({ messages }: Conversation): string | undefined {
+  const last = messages.at(-1);
+  const ended = last?.role === 'assistant' && callsOf(last.content).length === 0;
+  return ended ? textOf(last.content) : undefined;
+}

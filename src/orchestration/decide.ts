@@ -1,0 +1,64 @@
+import { finalWords } from '../agents/conversation.ts';
+import type { TaskAgent } from '../protocol/task.ts';
+import { isFinished, summarize } from '../protocol/task-record.ts';
+import { type Action, append, fail } from './actions.ts';
+import { continueCheck } from './checks.ts';
+import { followPipeline } from './pipeline.ts';
+import { conversationOf, type TaskState } from './task-state.ts';
+
+/** What a task must do next. Being pure, it gives a restarted server the same answer. */
+export function decide(state: TaskState, now: number): Action {
+  const { record, calls, ending, step, spec } = state;
+  if (isFinished(record.status) || record.approval) return { kind: 'rest' };
+
+  const [open] = calls;
+  if (open?.intent) return { kind: 'recover_call', open, intent: open.intent };
+  if (ending) return tidyUp(state, ending);
+  if (open) return { kind: 'call_tool', open };
+
+  if (step === undefined) {
+    return state.openChildren.length > 0 ? { kind: 'rest' } : followPipeline(state);
+  }
+  const definition = spec.pipeline.steps[step];
+  const agent = definition && 'agent' in definition && spec.agents[definition.agent];
+  return agent ? continueAgent(state, step, agent, now) : continueCheck(state, step);
+}
+
+/** The agent loop: ask the model, answer its calls, and ask again until it makes none. */
+function continueAgent(state: TaskState, step: string, agent: TaskAgent, now: number): Action {
+  const conversation = conversationOf(state, agent.id);
+  const words = finalWords(conversation);
+  if (words !== undefined) {
+    return append({ type: 'step.finished', step, outcome: 'done', summary: summarize(words) });
+  }
+  if (conversation.replies >= agent.max_steps) {
+    return fail(`The ${agent.id} did not finish in ${agent.max_steps} model calls.`);
+  }
+
+  const { outage } = conversation;
+  if (!outage) return { kind: 'call_model', agent };
+  if (!outage.retryAt) {
+    const question = { title: 'Try the model again?', reason: outage.error };
+    return { kind: 'ask_person', approval: { kind: 'outage', ...question } };
+  }
+  const until = Date.parse(outage.retryAt);
+  return until > now ? { kind: 'sleep', until } : { kind: 'call_model', agent };
+}
+
+/** Every call gets its one result, and every child ends, before the task does. */
+function tidyUp(state: TaskState, { status, summary }: NonNullable<TaskState['ending']>): Action {
+  if (state.calls.length > 0) {
+    const unrun = {
+      status: 'cancelled',
+      output: 'Not run: the task ended.',
+      duration_ms: 0,
+    } as const;
+    return append(
+      ...state.calls.map(({ call }) => {
+        return { type: 'tool.executed', call_id: call.id, tool: call.tool, ...unrun } as const;
+      }),
+    );
+  }
+  if (state.openChildren.length > 0) return { kind: 'stop_children' };
+  return { kind: 'finish', draft: { type: `task.${status}`, summary: summarize(summary) } };
+}

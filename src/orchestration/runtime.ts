@@ -1,0 +1,22 @@
+import type { TaskRecord } from '../protocol/task.ts';
+import type { Store, TeamStore } from '../store/store.ts';
+import type { ToolRegistry } from '../tools/registry.ts';
+import type { Workspaces } from '../workspace/workspaces.ts';
+import type { Keyring } from './keyring.ts';
+import type { Job, Queue } from './queue.ts';
+
+/** The parts that orchestration works with. The server wires them up. */
+export interface Runtime {
+  store: Store;
+  queue: Queue;
+  keyring: Keyring;
+  tools: ToolRegistry;
+  workspaces: Workspaces;
+  now(): number;
+  /** For faults of the server itself. */
+  report(error: unknown): void;
+}
+
+export function jobFor({ teamId }: Pick<TeamStore, 'teamId'>, task: TaskRecord): Job {
+  return { teamId, taskId: task.task_id, priority: task.priority };
+}

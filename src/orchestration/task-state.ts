@@ -1,0 +1,156 @@
+import { ATTACHMENT_REF } from '../agents/briefing.ts';
+import { type Conversation, foldConversation, NEW_CONVERSATION } from '../agents/conversation.ts';
+import type { EventOf, TaskEvent } from '../protocol/events.ts';
+import type { ToolCall } from '../protocol/models.ts';
+import { callsOf } from '../protocol/parts.ts';
+import type { TaskRecord, TaskSpec, Verification } from '../protocol/task.ts';
+import { foldRecord } from '../protocol/task-record.ts';
+import type { ToolIntent, ToolResult } from '../protocol/tools.ts';
+import type { GateRequest } from '../tools/gate.ts';
+import type { Ledger } from '../tools/tool.ts';
+
+/** A call that has no result yet. */
+export interface OpenCall {
+  call: ToolCall;
+  /** Missing if the server itself made the call, to run a check. */
+  agent?: string;
+  /** Set once the call has begun to act. */
+  intent?: ToolIntent;
+  answer?: GateRequest['answer'];
+}
+
+/** All that is known of a task. It is a pure fold over the task's events. */
+export interface TaskState {
+  spec: TaskSpec;
+  record: TaskRecord;
+  /** The step under way. Between steps there is none. */
+  step?: string;
+  lastStep?: EventOf<'step.finished'>;
+  rounds: ReadonlyMap<string, number>;
+  conversations: ReadonlyMap<string, Conversation>;
+  /** They run one at a time, so the first is the one that events speak of. */
+  calls: readonly OpenCall[];
+  checkResult?: ToolResult;
+  ledger: Ledger;
+  openChildren: readonly string[];
+  childCount: number;
+  /** The last agent's own account of its work. */
+  report: string;
+  verification?: Verification;
+  /** Who accepted work that could not be checked. */
+  acceptedBy?: string;
+  /** Once set, the task only tidies up. The first reason stands. */
+  ending?: { status: 'failed' | 'cancelled'; summary: string };
+}
+
+export function foldState(state: TaskState | undefined, event: TaskEvent): TaskState {
+  const record = foldRecord(state?.record, event);
+  if (state) return { ...state, ...effectOf(event, state), record };
+
+  const spec = event as EventOf<'task.created'>;
+  const logs = new Map(spec.attachment && [[ATTACHMENT_REF, spec.attachment.hash]]);
+  return {
+    spec,
+    record,
+    rounds: new Map(),
+    conversations: new Map(),
+    calls: [],
+    ledger: { seen: new Map(), logs, startedAt: Date.parse(event.time) },
+    openChildren: [],
+    childCount: 0,
+    report: '',
+  };
+}
+
+export function stateOf(events: readonly TaskEvent[]): TaskState {
+  return events.reduce(foldState, undefined as TaskState | undefined) as TaskState;
+}
+
+export function conversationOf(state: TaskState, agent: string): Conversation {
+  return state.conversations.get(agent) ?? NEW_CONVERSATION;
+}
+
+function effectOf(event: TaskEvent, state: TaskState): Partial<TaskState> {
+  switch (event.type) {
+    case 'task.progress': {
+      const rounds = new Map(state.rounds).set(event.step, event.round);
+      // Whatever the new step does, an earlier verdict no longer holds for it.
+      return { step: event.step, rounds, verification: undefined, acceptedBy: undefined };
+    }
+    case 'step.finished': {
+      const report = event.outcome === 'done' ? event.summary : state.report;
+      const { verification } = event;
+      return { step: undefined, lastStep: event, checkResult: undefined, report, verification };
+    }
+    case 'task.stopping':
+      return { ending: state.ending ?? { status: event.status, summary: event.summary } };
+
+    case 'agent.prompted':
+    case 'model.failed':
+      return tell(state, event.agent, event);
+    case 'message.completed': {
+      const calls = callsOf(event.content).map((call) => ({ call, agent: event.agent }));
+      return { ...tell(state, event.agent, event), calls };
+    }
+    case 'check.requested':
+      return { calls: [{ call: event.call }], checkResult: undefined };
+    case 'tool.started':
+      return withFirstCall(state, { intent: event.intent });
+    case 'tool.executed': {
+      const [done, ...calls] = state.calls;
+      const heard = done?.agent ? tell(state, done.agent, event) : { checkResult: event };
+      return { ...heard, calls, ledger: noteInLedger(state.ledger, event) };
+    }
+    case 'human.approval.resolved':
+      return afterAnswer(state, event);
+
+    case 'child.started':
+      return {
+        openChildren: [...state.openChildren, event.child_id],
+        childCount: state.childCount + 1,
+      };
+    case 'child.finished':
+      return { openChildren: state.openChildren.filter((id) => id !== event.child_id) };
+    default:
+      return {};
+  }
+}
+
+function afterAnswer(
+  state: TaskState,
+  event: EventOf<'human.approval.resolved'>,
+): Partial<TaskState> {
+  const { approval } = state.record;
+  if (!approval) return {};
+  const { kind, title, reason, paths, risk } = approval;
+  const approved = event.decision === 'approved';
+
+  if (kind === 'tool') {
+    const answer = { question: { title, reason, paths, risk }, approved, note: event.note };
+    return withFirstCall(state, { answer });
+  }
+  if (!approved) {
+    const summary = [`${event.by} said no to: ${title}`, event.note, reason].filter(Boolean);
+    return { ending: { status: 'failed', summary: summary.join('\n') } };
+  }
+  if (kind === 'checks') return { acceptedBy: event.by };
+  const waiting = [...state.conversations].find(([, { outage }]) => outage);
+  return waiting ? tell(state, waiting[0], event) : {};
+}
+
+function tell(state: TaskState, agent: string, event: TaskEvent): Partial<TaskState> {
+  const conversation = foldConversation(conversationOf(state, agent), event);
+  return { conversations: new Map(state.conversations).set(agent, conversation) };
+}
+
+function withFirstCall({ calls: [first, ...rest] }: TaskState, change: Partial<OpenCall>) {
+  return first ? { calls: [{ ...first, ...change }, ...rest] } : {};
+}
+
+function noteInLedger(ledger: Ledger, { seen, log }: ToolResult): Ledger {
+  return {
+    ...ledger,
+    seen: seen ? new Map(ledger.seen).set(seen.path, seen.hash) : ledger.seen,
+    logs: log ? new Map(ledger.logs).set(log.ref, log.hash) : ledger.logs,
+  };
+}
