@@ -1,0 +1,60 @@
+import type { TaskRecord } from '../protocol/task.ts';
+import { shortId } from '../protocol/text.ts';
+import { type Context, EXIT, wantsJson } from './context.ts';
+import { Prompter } from './questions.ts';
+import { sayJson } from './terminal.ts';
+import { Transcript } from './transcript.ts';
+
+export type Attachable = Pick<TaskRecord, 'task_id' | 'intent' | 'last_seq' | 'approval'>;
+
+/** Follows a task until it ends, needs a person who is not there, or Ctrl+C. Returns the exit code. */
+export async function attach(context: Context, task: Attachable, after = 0): Promise<number> {
+  const { client, env } = context;
+  const { task_id } = task;
+  const json = wantsJson(context);
+  // So that an answer can be piped on by itself.
+  const transcript = new Transcript(
+    json || task.intent === 'question' ? process.stderr : process.stdout,
+  );
+  const prompter = new Prompter(context, transcript);
+  const detached = new AbortController();
+  process.once('SIGINT', () => detached.abort());
+
+  let cursor = after;
+  const comeBack = () => `agency watch ${shortId(task_id)} --after ${cursor}`;
+
+  // Questions that were answered long ago are replayed too, so the server says what is open now.
+  const waitsInVain = async () => {
+    const { approval, last_seq } = await client.call('task.offerKeys', { task_id, env });
+    if (!approval || last_seq > cursor || prompter.present(approval)) return false;
+    transcript.note(`Then follow it with: ${comeBack()}`, 'plain');
+    return true;
+  };
+
+  try {
+    if (task.approval && after >= task.last_seq && (await waitsInVain())) return EXIT.waiting;
+    for await (const item of client.watch(task_id, { after, signal: detached.signal })) {
+      if (item.type === 'human.approval.resolved' || item.type === 'task.stopping')
+        prompter.withdraw();
+      if (json) sayJson(item);
+      else transcript.add(item);
+      if (!('seq' in item)) continue;
+
+      cursor = item.seq;
+      const mayWait =
+        item.type === 'human.approval.required' || (task.approval && cursor === task.last_seq);
+      if (mayWait && (await waitsInVain())) return EXIT.waiting;
+    }
+  } catch (error) {
+    if (!detached.signal.aborted) throw error;
+    const ways = `Come back: ${comeBack()}\nCancel it: agency cancel ${shortId(task_id)}`;
+    transcript.note(`\nDetached. The task goes on.\n${ways}`, 'plain');
+    return EXIT.detached;
+  } finally {
+    prompter.withdraw();
+  }
+
+  const finished = await client.call('task.get', { task_id });
+  if (!json) transcript.conclude(finished);
+  return finished.status === 'succeeded' ? EXIT.succeeded : EXIT.failed;
+}

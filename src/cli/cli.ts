@@ -1,0 +1,60 @@
+import { Command, CommanderError } from 'commander';
+import { Client } from '../client/client.ts';
+import { localTransport } from '../client/local-server.ts';
+import { AgencyError, codeOf, type ErrorKind, messageOf } from '../protocol/errors.ts';
+import type { LocalHome } from '../protocol/local-home.ts';
+import { VERSION } from '../protocol/version.ts';
+import { addApprovalCommands } from './commands/approvals.ts';
+import { addDemoCommand } from './commands/demo.ts';
+import { addServerCommands, type Serve } from './commands/server.ts';
+import { addStartCommands } from './commands/start.ts';
+import { addTaskCommands } from './commands/tasks.ts';
+import { addTokenCommands } from './commands/tokens.ts';
+import { type Context, EXIT } from './context.ts';
+import { say } from './terminal.ts';
+
+export interface Installation {
+  home: LocalHome;
+  /** Runs the server in this process. */
+  serve: Serve;
+  /** The command line that does so in another. */
+  serveCommand: string[];
+}
+
+const USAGE_ERRORS: ErrorKind[] = ['config', 'invalid', 'not_found', 'too_large', 'forbidden'];
+
+export async function runCli({ home, serve, serveCommand }: Installation): Promise<void> {
+  const program = new Command('agency')
+    .description('Hand a coding task to AI agents, and walk away.')
+    .version(VERSION)
+    .option('--json', 'print JSON: one value, or one event a line')
+    .configureHelp({ showGlobalOptions: true })
+    .exitOverride();
+  const client = new Client(localTransport(home, serveCommand));
+  const context: Context = { program, client, home, env: process.env as Record<string, string> };
+
+  addStartCommands(context);
+  addTaskCommands(context);
+  addApprovalCommands(context);
+  addServerCommands(context, serve);
+  addTokenCommands(context);
+  addDemoCommand(context);
+
+  // A reader that has seen enough, such as `head`, is no fault.
+  process.stdout.on('error', (error) =>
+    process.exit(codeOf(error) === 'EPIPE' ? undefined : EXIT.failed),
+  );
+  try {
+    await program.parseAsync();
+  } catch (error) {
+    if (!(error instanceof CommanderError)) say(messageOf(error), 'bad', process.stderr);
+    process.exitCode = exitCodeOf(error);
+  }
+}
+
+function exitCodeOf(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.succeeded : EXIT.usage;
+  return error instanceof AgencyError && USAGE_ERRORS.includes(error.kind)
+    ? EXIT.usage
+    : EXIT.failed;
+}

@@ -1,0 +1,108 @@
+import { describeCost, describeSpend, type Tone, verdictOf } from '../../client/view.ts';
+import type { Params } from '../../protocol/methods.ts';
+import type { TaskRecord } from '../../protocol/task.ts';
+import { isFinished } from '../../protocol/task-record.ts';
+import { clip, shortId } from '../../protocol/text.ts';
+import { attach } from '../attach.ts';
+import { type Context, report, wantsJson } from '../context.ts';
+import { id, wholeNumber } from '../options.ts';
+import { describeApproval, howToAnswer } from '../questions.ts';
+import { say, sayJson, table } from '../terminal.ts';
+
+export function addTaskCommands(context: Context): void {
+  const { program, client, env } = context;
+  const about = (name: string, description: string) =>
+    program
+      .command(name)
+      .description(description)
+      .argument('<id>', "a task's id, or the start of it", id);
+
+  program
+    .command('tasks')
+    .description('list tasks, newest first')
+    .option('--status <status>', 'only those with this status')
+    .option('--limit <count>', 'how many (default: 50)', wholeNumber)
+    .action(async (options: Params<'task.list'>) => {
+      report(context, await client.call('task.list', options), describeTasks);
+    });
+
+  about('show', 'show a task').action(async (task_id: string) => {
+    report(context, await client.call('task.get', { task_id }), describeTask);
+  });
+
+  about('watch', 'follow a task, from its start or from where you left')
+    .option('--after <seq>', 'the last event that you saw', wholeNumber)
+    .action(async (task_id: string, { after }: { after?: number }) => {
+      process.exitCode = await attach(
+        context,
+        await client.call('task.offerKeys', { task_id, env }),
+        after,
+      );
+    });
+
+  about('cancel', 'stop a task; what it has changed stays').action(async (task_id: string) => {
+    report(context, await client.call('task.cancel', { task_id }), ({ task_id, status }) => {
+      const outcome =
+        status === 'cancelled'
+          ? 'is cancelled'
+          : isFinished(status)
+            ? `had already ${status}`
+            : 'is stopping';
+      return `Task ${shortId(task_id)} ${outcome}.`;
+    });
+  });
+
+  about('diff', "show a task's changes as a git patch").action((task_id: string) =>
+    showDiff(context, task_id),
+  );
+}
+
+export async function showDiff(context: Context, task_id: string): Promise<void> {
+  const diff = await context.client.call('task.diff', { task_id });
+  if (wantsJson(context)) sayJson(diff);
+  else if (!diff.patch) say('The task has changed no files.', 'quiet', process.stderr);
+  // `git apply` needs every byte as it is.
+  else if (!process.stdout.isTTY) process.stdout.write(diff.patch);
+  else for (const line of diff.patch.trimEnd().split(/\r?\n/)) say(line, toneOf(line));
+}
+
+function toneOf(patchLine: string): Tone {
+  if (/^(diff |--- |\+\+\+ |@@)/.test(patchLine)) return 'quiet';
+  if (patchLine.startsWith('+')) return 'good';
+  return patchLine.startsWith('-') ? 'bad' : 'plain';
+}
+
+function describeTasks(tasks: TaskRecord[]): string {
+  if (tasks.length === 0) return 'No tasks. Start one with: agency run "TASK"';
+  const rows = tasks.map(({ task_id, status, created_at, usage, title }) => {
+    return [shortId(task_id), status, ago(created_at), describeCost(usage), clip(title, 60)];
+  });
+  return table([['ID', 'STATUS', 'STARTED', 'COST', 'TASK'], ...rows]);
+}
+
+function describeTask(task: TaskRecord): string {
+  const { status, step, approval, summary } = task;
+  const rows = {
+    Task: task.task_id,
+    Goal: task.title,
+    Status: !isFinished(status) && step ? `${status}, in step ${step} (${task.percent}%)` : status,
+    Question: approval && `${describeApproval(approval)}\n${howToAnswer(approval)}`,
+    Result: isFinished(status) && verdictOf(task).text,
+    Summary: status === 'succeeded' && summary,
+    Folder: task.directory,
+    Pipeline: `${task.pipeline} (${task.steps.join(', ')}), as ${task.role}, ${task.priority}`,
+    Parent: task.parent_id,
+    Started: `${ago(task.created_at)}, by ${task.user} from ${task.entry_point}`,
+    Spent: describeSpend(task),
+  };
+  return table(Object.entries(rows).flatMap(([name, value]) => (value ? [[name, value]] : [])));
+}
+
+function ago(time: string): string {
+  const minutes = Math.floor((Date.now() - Date.parse(time)) / 60_000);
+  if (minutes < 1) return 'just now';
+  if (minutes < 120) return `${minutes} min ago`;
+  return minutes < 48 * 60
+    ? `${Math.floor(minutes / 60)} h ago`
+    : `${Math.floor(minutes / 1440)} days ago`;
+}

@@ -1,0 +1,40 @@
+import { describeSpend, EMPTY_VIEW, foldView, type Tone, verdictOf } from '../client/view.ts';
+import type { StreamItem } from '../protocol/events.ts';
+import type { TaskRecord } from '../protocol/task.ts';
+import { shortId } from '../protocol/text.ts';
+import { harmless, say } from './terminal.ts';
+
+/** Prints a task as it goes. The agent's words go to standard output, and the rest to `notes`. */
+export class Transcript {
+  #view = EMPTY_VIEW;
+  #midLine = false;
+  #changedFiles = false;
+
+  constructor(private readonly notes: NodeJS.WriteStream) {}
+
+  add(item: StreamItem): void {
+    this.#view = foldView(this.#view, item);
+    this.#changedFiles ||= item.type === 'tool.executed' && item.changes !== undefined;
+    for (const entry of this.#view.added) {
+      if (entry.kind === 'line') this.note(entry.text, entry.tone);
+      else if (entry.text) {
+        process.stdout.write(harmless(entry.text));
+        this.#midLine = !entry.text.endsWith('\n');
+      }
+    }
+  }
+
+  note(text: string, tone: Tone): void {
+    if (this.#midLine) process.stdout.write('\n');
+    this.#midLine = false;
+    if (text) say(text, tone, this.notes);
+  }
+
+  conclude(task: TaskRecord): void {
+    const { text, tone } = verdictOf(task);
+    this.note(`\n${text}`, tone);
+    this.note(describeSpend(task), 'quiet');
+    if (this.#changedFiles)
+      this.note(`See the changes: agency diff ${shortId(task.task_id)}`, 'quiet');
+  }
+}

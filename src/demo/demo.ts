@@ -1,0 +1,27 @@
+import { cpSync, existsSync, mkdtempSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export { goal, playRecording } from './player.ts';
+
+/** The built code lies one folder below the package. */
+const PACKAGE = fileURLToPath(new URL('..', import.meta.url));
+
+export function copySample(): string {
+  const directory = mkdtempSync(join(tmpdir(), 'agency-demo-'));
+  cpSync(join(PACKAGE, 'examples/split-bill'), directory, { recursive: true });
+  return directory;
+}
+
+/** The commands that lead from here to a first task of one's own. */
+export function howToInvoke(): string[] {
+  const folders = (process.env.PATH ?? '').split(':');
+  const installed = folders.some((folder) => existsSync(join(folder, 'agency')));
+  return [
+    ...(installed ? [] : [`npm install --global "${PACKAGE.replace(/\/$/, '')}"`]),
+    'export ANTHROPIC_API_KEY=...   # or OPENAI_API_KEY, or GEMINI_API_KEY',
+    'cd path/to/your/repository',
+    'agency run "Fix the failing test"',
+  ];
+}

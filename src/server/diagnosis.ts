@@ -1,0 +1,68 @@
+import { existsSync } from 'node:fs';
+import { resolveRoutes } from '../models/routes.ts';
+import { UserConfig } from '../protocol/config.ts';
+import { messageOf } from '../protocol/errors.ts';
+import type { LocalHome } from '../protocol/local-home.ts';
+import type { Finding, Input } from '../protocol/methods.ts';
+import { PROJECT_CONFIG } from '../workspace/project.ts';
+import type { Sandbox } from '../workspace/sandbox/sandbox.ts';
+import { placeOf, testsOf } from './project.ts';
+import { loadYaml } from './yaml-file.ts';
+
+const SANDBOX_REMEDY =
+  'It needs Linux 5.12 or later, bash, `unshare` from util-linux 2.35 or later, and user namespaces. ' +
+  'On Ubuntu 24.04 and in containers they must be allowed first: see docs/sandbox.md. ' +
+  'Then run `agency server stop`.';
+
+type Verdict = Omit<Finding, 'name'>;
+
+const ok = (detail: string): Verdict => ({ status: 'ok', detail });
+
+/** Goes through the steps of starting a task, and says which of them would fail. */
+export function diagnose(
+  { directory, env }: Input<'server.diagnose'>,
+  home: LocalHome,
+  sandbox: Sandbox,
+): Finding[] {
+  const { configFile } = home;
+  const config = check('config', () => {
+    loadYaml(UserConfig, configFile);
+    return ok(existsSync(configFile) ? configFile : `None at ${configFile}, and none is needed.`);
+  });
+  const model = () => {
+    const [route] = resolveRoutes('coder', {
+      config: loadYaml(UserConfig, configFile),
+      configFile,
+      env,
+    });
+    const key = route?.key ? `key from ${route.key.env}` : 'no key';
+    return ok(
+      `${route?.name} at ${route?.base_url}, ${key}${route?.price ? '' : ', price unknown'}`,
+    );
+  };
+  return [
+    config,
+    ...(config.status === 'ok' ? [check('model', model)] : []),
+    check('sandbox', () => {
+      if (!sandbox.unavailable) return ok(sandbox.name);
+      throw new Error(
+        `Every command will ask first, since: ${sandbox.unavailable}\n${SANDBOX_REMEDY}`,
+      );
+    }),
+    check('tests', () => {
+      const place = placeOf(directory, home);
+      const tests = testsOf(place, env);
+      if (tests) return ok(`${tests.command}, for ${place.root}`);
+      const detail = `None found in ${place.root}, so work there is "not verified". Set test_command in ${PROJECT_CONFIG}.`;
+      return { status: 'warning', detail };
+    }),
+  ];
+}
+
+function check(name: string, look: () => Verdict): Finding {
+  try {
+    return { name, ...look() };
+  } catch (error) {
+    return { name, status: 'problem', detail: messageOf(error) };
+  }
+}

@@ -1,0 +1,123 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { ATTACHMENT_REF } from '../agents/briefing.ts';
+import { digest } from '../memory/digest.ts';
+import { layoutOf } from '../memory/layout.ts';
+import type { Environment } from '../models/credentials.ts';
+import { resolveRoutes } from '../models/routes.ts';
+import type { Submission } from '../orchestration/lifecycle.ts';
+import type { Runtime } from '../orchestration/runtime.ts';
+import { UserConfig } from '../protocol/config.ts';
+import { AgencyError } from '../protocol/errors.ts';
+import type { EventOf } from '../protocol/events.ts';
+import type { LocalHome } from '../protocol/local-home.ts';
+import type { NewTask } from '../protocol/methods.ts';
+import { covers, type Role } from '../protocol/roles.ts';
+import type { TaskAgent } from '../protocol/task.ts';
+import { newId, sha256 } from '../store/hashes.ts';
+import type { Caller } from '../store/tokens.ts';
+import { toolchainOf } from '../workspace/toolchain.ts';
+import { agentNamed, pipelineNamed } from './definitions.ts';
+import { placeOf, testsOf } from './project.ts';
+import { loadYaml } from './yaml-file.ts';
+
+export interface Host {
+  home: LocalHome;
+  /** The server's own variables, for callers that send none. */
+  env: Environment;
+}
+
+type Parent = EventOf<'task.created'> | undefined;
+
+/** Settles all that a task starts with. Config is read anew, so a change needs no restart. */
+export async function planTask(
+  request: NewTask,
+  caller: Caller,
+  { store, keyring }: Runtime,
+  host: Host,
+): Promise<Submission> {
+  const team = store.team(caller.teamId);
+  const taskId = newId();
+  const parent = request.parent_id
+    ? await team.log.spec((await team.records.get(request.parent_id)).task_id)
+    : undefined;
+  if (request.providers && !request.env) {
+    throw new AgencyError(
+      'invalid',
+      'providers: send "env" too. They may not use the server\'s keys.',
+    );
+  }
+  const env = request.env ?? (parent ? keyring.get(parent.task_id, parent) : host.env);
+  if (!env)
+    throw new AgencyError('invalid', 'The parent\'s keys were lost in a restart. Send "env".');
+
+  const config = loadYaml(UserConfig, host.home.configFile);
+  const providers = { ...config.providers, ...request.providers };
+  const sources = { config: { ...config, providers }, configFile: host.home.configFile, env };
+  const pipeline = pipelineNamed(request.pipeline);
+  const steps = Object.values(pipeline.steps);
+  const agents: Record<string, TaskAgent> = {};
+  for (const step of steps) {
+    if (!('agent' in step)) continue;
+    agents[step.agent] = {
+      ...agentNamed(step.agent),
+      routes: resolveRoutes(step.agent, sources, request.model),
+    };
+  }
+
+  const role = roleOf(request.role, pipeline.role, caller, parent);
+  const place = placeOf(directoryOf(request, parent) ?? newFolder(host.home, taskId), host.home);
+  const { attachment, idempotency_key: key } = request;
+  return {
+    taskId,
+    env,
+    idempotencyKey: key && sha256(`${caller.user}\0${key}`),
+    spec: {
+      session_id: parent?.session_id ?? newId(),
+      root_id: parent?.root_id ?? taskId,
+      parent_id: parent?.task_id,
+      depth: parent ? parent.depth + 1 : 0,
+      user: caller.user,
+      entry_point: request.entry_point,
+      intent: pipeline.intent,
+      priority: request.priority,
+      role,
+      goal: request.goal,
+      attachment: attachment?.trim()
+        ? {
+            digest: digest(attachment, ATTACHMENT_REF).text,
+            hash: await team.blobs.put(Buffer.from(attachment)),
+          }
+        : undefined,
+      workspace: { ...place, toolchain: toolchainOf(env), sandbox: config.sandbox },
+      layout: layoutOf(place.directory),
+      tests: steps.some((step) => 'check' in step) ? testsOf(place, env) : undefined,
+      pipeline,
+      agents,
+    },
+  };
+}
+
+/** A task never has more than its starter, nor a child more than its parent. */
+function roleOf(asked: Role | undefined, usual: Role, caller: Caller, parent: Parent): Role {
+  const ceiling = parent && covers(caller.role, parent.role) ? parent.role : caller.role;
+  if (asked && !covers(ceiling, asked)) {
+    throw new AgencyError(
+      'forbidden',
+      `The most that this task may be given is the ${ceiling} role.`,
+    );
+  }
+  return asked ?? (covers(ceiling, usual) ? usual : ceiling);
+}
+
+function directoryOf({ directory }: NewTask, parent: Parent): string | undefined {
+  if (parent && directory)
+    throw new AgencyError('invalid', "A child works in its parent's directory.");
+  return parent?.workspace.directory ?? directory;
+}
+
+function newFolder(home: LocalHome, taskId: string): string {
+  const folder = join(home.stateDirectory, 'folders', taskId);
+  mkdirSync(folder, { recursive: true });
+  return folder;
+}

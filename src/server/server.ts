@@ -1,0 +1,114 @@
+import { chmodSync, mkdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { Gateway } from '../gateway/gateway.ts';
+import { Streams } from '../gateway/streams.ts';
+import { drive } from '../orchestration/driver.ts';
+import { Keyring } from '../orchestration/keyring.ts';
+import { resumeTasks } from '../orchestration/lifecycle.ts';
+import { EmbeddedQueue } from '../orchestration/queue.ts';
+import type { Runtime } from '../orchestration/runtime.ts';
+import { UserConfig } from '../protocol/config.ts';
+import { AgencyError, codeOf, messageOf } from '../protocol/errors.ts';
+import { type LocalHome, readAddress, type ServerAddress } from '../protocol/local-home.ts';
+import { VERSION } from '../protocol/version.ts';
+import { openSqlite, tryLock } from '../store/sqlite.ts';
+import { Store } from '../store/store.ts';
+import { BUILT_IN_TOOLS, ToolRegistry } from '../tools/registry.ts';
+import { Workspaces } from '../workspace/workspaces.ts';
+import { publishAddress } from './address.ts';
+import { createHandlers } from './handlers.ts';
+import type { Host } from './intake.ts';
+import { loadYaml } from './yaml-file.ts';
+
+export interface ServerOptions extends Host {
+  port?: number;
+  now?: () => number;
+}
+
+export interface RunningServer extends ServerAddress {
+  stop(): void;
+  stopped: Promise<void>;
+}
+
+/** Wires everything up and carries on with open tasks. Returns nothing if a server already runs. */
+export async function startServer(options: ServerOptions): Promise<RunningServer | undefined> {
+  const { home, env, now = Date.now } = options;
+  const report = (error: unknown) => console.error(new Date(now()).toISOString(), error);
+  mkdirSync(home.stateDirectory, { recursive: true, mode: 0o700 });
+  chmodSync(home.stateDirectory, 0o700);
+  const unlock = await tryLock(join(home.stateDirectory, 'server.lock'));
+  if (!unlock) return undefined;
+
+  const settings = settingsOf(home, report);
+  const store = await Store.open(await openSqlite(join(home.stateDirectory, 'agency.db')), now);
+  const runtime: Runtime = {
+    store,
+    queue: new EmbeddedQueue(
+      (job, stopping) => drive(runtime, job, stopping),
+      settings.max_running_tasks,
+      report,
+    ),
+    keyring: new Keyring(env),
+    tools: new ToolRegistry(BUILT_IN_TOOLS),
+    workspaces: new Workspaces(home),
+    now,
+    report,
+  };
+
+  let stop = () => {};
+  const stopRequested = new Promise<void>((resolve) => {
+    stop = resolve;
+  });
+  const started_at = new Date(now()).toISOString();
+  const status = () => ({
+    pid: process.pid,
+    url,
+    version: VERSION,
+    started_at,
+    running_tasks: runtime.queue.running,
+  });
+  const streams = new Streams();
+  const handlers = createHandlers(runtime, options, { streams, status, stop });
+  const gateway = new Gateway({ store, handlers, streams, now, report });
+
+  const url = await listen(gateway, options.port ?? settings.port, home);
+  await resumeTasks(runtime, settings.resume_within_minutes * 60_000);
+  const address = await publishAddress(home, store, url);
+
+  const stopped = stopRequested.then(async () => {
+    rmSync(home.addressFile, { force: true });
+    await Promise.all([gateway.close(), runtime.queue.stop()]);
+    await runtime.workspaces.close();
+    await store.close();
+    unlock();
+  });
+  return { ...address, stop, stopped };
+}
+
+/** A broken config must not keep the server down: `doctor` and the next task will name the fault. */
+function settingsOf(home: LocalHome, report: (error: unknown) => void): UserConfig['server'] {
+  try {
+    return loadYaml(UserConfig, home.configFile).server;
+  } catch (error) {
+    report(messageOf(error));
+    return UserConfig.parse({}).server;
+  }
+}
+
+/** After a crash the old port is tried first, so that other programs' streams can reconnect. */
+async function listen(
+  gateway: Gateway,
+  port: number | undefined,
+  home: LocalHome,
+): Promise<string> {
+  const previous = readAddress(home)?.url;
+  try {
+    return await gateway.listen(port ?? (previous ? Number(new URL(previous).port) : 0));
+  } catch (error) {
+    if (port === undefined) return gateway.listen(0);
+    throw new AgencyError(
+      'config',
+      `Port ${port} cannot be used (${codeOf(error)}). Choose another.`,
+    );
+  }
+}

@@ -1,0 +1,80 @@
+import { readFileSync } from 'node:fs';
+import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml';
+import * as z from 'zod';
+import { AgencyError, codeOf, messageOf } from '../protocol/errors.ts';
+import { describeProblem, type Problem, problemsOf, UNKNOWN_KEY } from '../protocol/issues.ts';
+import { MIB } from '../protocol/limits.ts';
+
+/** A file that is missing or empty means the defaults. */
+export function loadYaml<Value>(schema: z.ZodType<Value>, file: string): Value {
+  let content: Buffer;
+  try {
+    content = readFileSync(file);
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return schema.parse({});
+    throw new AgencyError('config', `${file} cannot be read: ${messageOf(error)}`);
+  }
+  if (content.length > MIB) throw new AgencyError('config', `${file} is over 1 MiB.`);
+  if (content.includes(0))
+    throw new AgencyError('config', `${file} is not UTF-8. Save it as that.`);
+  return parseYaml(schema, new TextDecoder().decode(content), file);
+}
+
+/** Each mistake is named with its file, its line and what would be right. */
+export function parseYaml<Value>(schema: z.ZodType<Value>, text: string, file: string): Value {
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
+  const mistakes = (found: [offset: number, message: string][]) => {
+    const lines = found.map(
+      ([offset, message]) => `${file}:${lineCounter.linePos(offset).line}: ${message}`,
+    );
+    return new AgencyError('config', lines.slice(0, 10).join('\n'));
+  };
+
+  const [syntax] = document.errors;
+  if (syntax) throw mistakes([[syntax.pos[0], syntax.message]]);
+  let value: unknown;
+  try {
+    // A key whose entries are all commented out is the same as no key.
+    value = document.toJS({ reviver: (_, entry) => entry ?? undefined }) ?? {};
+  } catch (error) {
+    throw mistakes([[0, messageOf(error)]]);
+  }
+
+  const parsed = schema.safeParse(value);
+  if (parsed.success) return parsed.data;
+  throw mistakes(
+    problemsOf(parsed.error.issues).map((problem) => [
+      offsetOf(document, problem.path),
+      describeProblem(problem) + knownKeys(schema, problem),
+    ]),
+  );
+}
+
+/** Where the path's key stands, or else its nearest ancestor. */
+function offsetOf(document: Document, path: PropertyKey[]): number {
+  if (path.length === 0) return 0;
+  const parent = document.getIn(path.slice(0, -1), true);
+  const node = isMap(parent)
+    ? parent.items.find(({ key }) => isScalar(key) && String(key.value) === path.at(-1))?.key
+    : document.getIn(path, true);
+  return (isNode(node) ? node.range?.[0] : undefined) ?? offsetOf(document, path.slice(0, -1));
+}
+
+type JsonSchema = z.core.JSONSchema.JSONSchema;
+
+function knownKeys(schema: z.ZodType, { path, message }: Problem): string {
+  if (message !== UNKNOWN_KEY) return '';
+  const branches = (node: JsonSchema) => node.anyOf ?? [node];
+  const child = (node: JsonSchema, key: PropertyKey) =>
+    (node.properties?.[String(key)] ?? node.additionalProperties ?? node.items) as
+      | JsonSchema
+      | undefined;
+
+  let nodes: JsonSchema[] = [z.toJSONSchema(schema, { io: 'input' })];
+  for (const key of path.slice(0, -1)) {
+    nodes = nodes.flatMap((node) => branches(child(node, key) || {}));
+  }
+  const keys = new Set(nodes.flatMap((node) => Object.keys(node.properties ?? {})));
+  return `; use one of: ${[...keys].join(', ')}`;
+}
