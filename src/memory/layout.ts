@@ -3,45 +3,51 @@ import { listFolder } from '../workspace/files.ts';
 import { IgnoreRules } from '../workspace/ignore-rules.ts';
 
 const BUDGET_CHARACTERS = 900;
-const MAX_FOLDERS_OPENED = 40;
-
-/** The files in `directory`, as deep as a few hundred tokens allow. It spares the model a call. */
-export function layoutOf(directory: string): string {
-  const top = open(directory, IgnoreRules.around(directory));
-  let room = BUDGET_CHARACTERS;
-  const shown = top.filter(({ name }) => {
-    room -= name.length + 1;
-    return room >= 0;
-  });
-
-  const waiting = shown.filter(isFolder);
-  for (const [index, folder] of waiting.entries()) {
-    if (room <= 0 || index === MAX_FOLDERS_OPENED) break;
-    const children = open(folder.path, folder.rules);
-    const size = children.reduce((sum, { name }) => sum + name.length + 1, 2);
-    if (size > room) continue;
-    room -= size;
-    folder.children = children;
-    waiting.push(...children.filter(isFolder));
-  }
-  const more = top.length - shown.length;
-  return render(shown) + (more > 0 ? ` and ${more} more` : '');
-}
+/** A longer list is rarely what a task needs, and would crowd out the other folders. */
+const MAX_NAMES = 16;
+const MAX_FOLDERS_OPENED = 30;
 
 interface Node {
   name: string;
   path: string;
   rules: IgnoreRules;
-  children?: Node[];
+  /** Its entries, or only how many there are. */
+  content?: Node[] | number;
 }
 
-const isFolder = ({ name }: Node) => name.endsWith('/');
+/** The files in `directory`, as deep as a few hundred tokens allow. It spares the model a call. */
+export function layoutOf(directory: string): string {
+  let room = BUDGET_CHARACTERS;
+  const top = open(directory, IgnoreRules.around(directory));
+  const shown = top.filter(({ name }) => {
+    room -= name.length + 1;
+    return room >= 0;
+  });
 
+  const folders = shown.filter(isFolder);
+  for (const [index, folder] of folders.entries()) {
+    if (room <= 0 || index === MAX_FOLDERS_OPENED) break;
+    const entries = open(folder.path, folder.rules);
+    const fits = entries.length <= MAX_NAMES && render(entries).length < room;
+    folder.content = fits ? entries : entries.length;
+    room -= render([folder]).length - folder.name.length;
+    if (fits) folders.push(...entries.filter(isFolder));
+  }
+  const more = top.length - shown.length;
+  return render(shown) + (more > 0 ? ` and ${more} more` : '');
+}
+
+/** Folders come first: they say more about a project than its loose files do. */
 function open(folder: string, inherited: IgnoreRules): Node[] {
   const rules = inherited.within(folder);
   return namesIn(folder)
     .map((name) => ({ name, path: join(folder, name.replace(/\/$/, '')), rules }))
-    .filter((node) => !node.name.startsWith('.') && !rules.ignores(node.path, isFolder(node)));
+    .filter((node) => !node.name.startsWith('.') && !rules.ignores(node.path, isFolder(node)))
+    .sort((a, b) => Number(isFolder(b)) - Number(isFolder(a)));
+}
+
+function isFolder({ name }: Node): boolean {
+  return name.endsWith('/');
 }
 
 function namesIn(folder: string): string[] {
@@ -54,7 +60,9 @@ function namesIn(folder: string): string[] {
 }
 
 function render(nodes: Node[]): string {
-  return nodes
-    .map(({ name, children }) => (children?.length ? `${name}{${render(children)}}` : name))
-    .join(' ');
+  const inside = ({ content }: Node) => {
+    if (content === undefined) return '';
+    return `{${typeof content === 'number' ? `${content} entries` : render(content)}}`;
+  };
+  return nodes.map((node) => node.name + inside(node)).join(' ');
 }

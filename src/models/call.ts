@@ -3,7 +3,7 @@ import type { Route, Usage } from '../protocol/models.ts';
 import { priceUsage } from './cost.ts';
 import { type Environment, readKey } from './credentials.ts';
 import { classify } from './failure.ts';
-import { createFetch } from './fetch.ts';
+import { networkFor } from './network.ts';
 import { type Message, toPrompt } from './prompt.ts';
 import { connectModel } from './providers.ts';
 import { type RawReply, readReply } from './reply.ts';
@@ -39,7 +39,7 @@ export async function callModel(route: Route, request: ModelRequest): Promise<Re
     const estimate = estimateTokens(instructions + JSON.stringify(tools), messages);
     demandFit(route, estimate);
 
-    const model = await connectModel(route, key, createFetch(credentials, route.timeout_ms));
+    const model = await connectModel(route, key, networkFor(route.base_url, credentials));
     const { stream } = await model.doStream({
       prompt: toPrompt(instructions, messages, route.name),
       // OpenAI's Responses API is strict unless told otherwise, and then allows no optional field.

@@ -1,8 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { MIB } from '../protocol/limits.ts';
-import type { Environment } from './credentials.ts';
 import { ModelFailure } from './failure.ts';
-import { connectionTo } from './network.ts';
+import { type Connection, connect, type Network } from './network.ts';
 
 const MAX_RESPONSE_BYTES = 256 * MIB;
 
@@ -10,10 +9,12 @@ const MAX_RESPONSE_BYTES = 256 * MIB;
  * The `fetch` that providers use. Node's own cannot take a proxy for each task, and has a fixed
  * limit of five minutes of silence.
  */
-export function createFetch(env: Environment, idleMs: number): typeof fetch {
+export function createFetch(network: Network, idleMs: number): typeof fetch {
+  let connection: Connection | undefined;
   return async (address, init = {}) => {
     const url = new URL(String(address));
-    const { request, options } = await connectionTo(url, env);
+    connection ??= await connect(url, network);
+    const { request, options } = connection;
     return new Promise((resolve, reject) => {
       const outgoing = request(url, {
         ...options,

@@ -1,9 +1,14 @@
 import { readFileSync } from 'node:fs';
 import http from 'node:http';
 import { messageOf } from '../protocol/errors.ts';
-import { sha256 } from '../store/hashes.ts';
 import type { Environment } from './credentials.ts';
 import { ModelFailure } from './failure.ts';
+
+/** How one task's submitter reaches one provider. */
+export interface Network {
+  proxy?: string;
+  certificatesFile?: string;
+}
 
 export interface Connection {
   request: typeof http.request;
@@ -11,20 +16,12 @@ export interface Connection {
 }
 
 const LOOPBACK = /^(localhost|127\.\d+\.\d+\.\d+|\[::1\])$/;
-const connections = new Map<string, Promise<Connection>>();
 
-/** How to reach `url` by the proxy and certificate settings of one task's submitter. */
-export async function connectionTo(url: URL, env: Environment): Promise<Connection> {
-  const secure = url.protocol === 'https:';
-  const proxy = proxyFor(url, env);
-  const extraCertificates = secure ? readCertificates(env.NODE_EXTRA_CA_CERTS) : undefined;
-  const id = sha256(JSON.stringify([secure, proxy, extraCertificates]));
-  const connection = connections.get(id) ?? open(secure, proxy, extraCertificates);
-  connections.set(id, connection);
-  return connection;
+export function networkFor(baseUrl: string, env: Environment): Network {
+  return { proxy: proxyFor(new URL(baseUrl), env), certificatesFile: env.NODE_EXTRA_CA_CERTS };
 }
 
-export function proxyFor(url: URL, env: Environment): string | undefined {
+function proxyFor(url: URL, env: Environment): string | undefined {
   const read = (name: string) => env[name] || env[name.toUpperCase()];
   const proxy = read(url.protocol === 'https:' ? 'https_proxy' : 'http_proxy');
   if (!proxy || LOOPBACK.test(url.hostname)) return undefined;
@@ -39,27 +36,32 @@ export function proxyFor(url: URL, env: Environment): string | undefined {
   return proxy.includes('://') ? proxy : `http://${proxy}`;
 }
 
-function readCertificates(file: string | undefined): string | undefined {
-  try {
-    return file ? readFileSync(file, 'utf8') : undefined;
-  } catch (error) {
-    throw new ModelFailure(`NODE_EXTRA_CA_CERTS cannot be read: ${messageOf(error)}`, false);
-  }
-}
-
-async function open(secure: boolean, proxy?: string, extra?: string): Promise<Connection> {
+export async function connect(url: URL, { proxy, certificatesFile }: Network): Promise<Connection> {
   // Without a time-out of its own, an agent ignores a server's hint of when it drops idle sockets.
   const pooling = { keepAlive: true, timeout: 30_000 };
-  if (!secure) {
+  if (url.protocol === 'http:') {
     const agent = proxy
       ? new (await import('http-proxy-agent')).HttpProxyAgent(proxy, pooling)
       : new http.Agent(pooling);
     return { request: http.request, options: { agent } };
   }
-  const [https, tls] = await Promise.all([import('node:https'), import('node:tls')]);
-  const ca = extra ? [...tls.rootCertificates, extra] : undefined;
+  const [https, tls] = [
+    process.getBuiltinModule('node:https'),
+    process.getBuiltinModule('node:tls'),
+  ];
+  const ca = certificatesFile
+    ? [...tls.rootCertificates, readCertificates(certificatesFile)]
+    : undefined;
   const agent = proxy
     ? new (await import('https-proxy-agent')).HttpsProxyAgent(proxy, { ...pooling, ca })
     : new https.Agent(pooling);
   return { request: https.request, options: { agent, ca } };
+}
+
+function readCertificates(file: string): string {
+  try {
+    return readFileSync(file, 'utf8');
+  } catch (error) {
+    throw new ModelFailure(`NODE_EXTRA_CA_CERTS cannot be read: ${messageOf(error)}`, false);
+  }
 }

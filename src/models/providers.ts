@@ -1,13 +1,35 @@
 import type { LanguageModelV4 } from '@ai-sdk/provider';
 import type { Route } from '../protocol/models.ts';
+import { createFetch } from './fetch.ts';
+import type { Network } from './network.ts';
 import { splitName } from './routes.ts';
 
-/** Loads only the package that the route needs: together they would double start-up time. */
-export async function connectModel(
+const REMEMBERED = 64;
+
+/** Making one builds its schemas, which takes longer than all the rest of a call. */
+const models = new Map<string, Promise<LanguageModelV4>>();
+
+export function connectModel(
   route: Route,
   key: string | undefined,
-  fetch: typeof globalThis.fetch,
+  network: Network,
 ): Promise<LanguageModelV4> {
+  const id = JSON.stringify([
+    route.name,
+    route.api,
+    route.base_url,
+    route.timeout_ms,
+    key,
+    network,
+  ]);
+  if (models.size > REMEMBERED) models.clear();
+  const model = models.get(id) ?? createModel(route, key, createFetch(network, route.timeout_ms));
+  models.set(id, model);
+  return model;
+}
+
+/** Loads only the package that the route needs: together they would double start-up time. */
+async function createModel(route: Route, key: string | undefined, fetch: typeof globalThis.fetch) {
   const { model } = splitName(route.name);
   const baseURL = route.base_url;
   // Given no key, these packages would take one from the server's environment.

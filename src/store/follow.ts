@@ -2,6 +2,8 @@ import type { StreamItem } from '../protocol/events.ts';
 import { isFinished, isLastEvent } from '../protocol/task-record.ts';
 import type { TeamStore } from './store.ts';
 
+/** Too short to see, and long enough to send a burst of events or words in one write. */
+const GATHER_MS = 25;
 const PAGE = 100;
 const MAX_PENDING_ITEMS = 100;
 const MAX_PENDING_TEXT = 256 * 1024;
@@ -21,13 +23,15 @@ export async function* follow(
   let pending: StreamItem[] = [];
   let behind = true;
   let wake = () => {};
+  let gathering: NodeJS.Timeout | undefined;
 
   const unsubscribe = log.subscribe(taskId, (item) => {
     if (!enqueue(pending, item)) {
       pending = [];
       behind = true;
     }
-    wake();
+    if (isLastEvent(item)) wake();
+    else gathering ??= setTimeout(() => wake(), GATHER_MS);
   });
   const leave = () => {
     unsubscribe();
@@ -50,6 +54,8 @@ export async function* follow(
       } else if (ended) {
         return;
       } else {
+        clearTimeout(gathering);
+        gathering = undefined;
         await new Promise<void>((resolve) => {
           wake = resolve;
         });
@@ -64,6 +70,7 @@ export async function* follow(
       if (fresh.length > 0) yield fresh;
     }
   } finally {
+    clearTimeout(gathering);
     signal.removeEventListener('abort', leave);
     unsubscribe();
   }

@@ -9,7 +9,7 @@ import { answer, defineTool, type ToolContext } from '../tool.ts';
 
 export const readFile = defineTool({
   name: 'read_file',
-  description: 'Read a file, or list a folder.',
+  description: 'Read a file, or list a folder. A long file comes in pages.',
   role: 'reader',
   risk: 'read',
   input: z.object({ path: FilePath, line_range: LineRange.optional().describe('e.g. "10-40"') }),

@@ -12,7 +12,8 @@ const MAX_MATCHES = 100;
 
 export const readLog = defineTool({
   name: 'read_log',
-  description: 'Read or search the full output behind a digest.',
+  description:
+    'Long output is cut to a digest, which names a ref. This reads or searches all of it.',
   role: 'reader',
   risk: 'read',
   input: z.object({
