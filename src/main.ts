@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import module from 'node:module';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -5,7 +6,8 @@ import { localHome } from './protocol/local-home.ts';
 
 const home = localHome(process.env.AGENCY_HOME);
 // From Node 22 on, what is loaded after this is compiled once instead of at every start.
-module.enableCompileCache?.(join(home.stateDirectory, 'compiled'));
+if (existsSync(home.stateDirectory))
+  module.enableCompileCache?.(join(home.stateDirectory, 'compiled'));
 
 const { runCli } = await import('./cli/cli.ts');
 await runCli({

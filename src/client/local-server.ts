@@ -11,12 +11,13 @@ import { httpTransport } from './http-transport.ts';
 import type { Transport } from './transport.ts';
 
 const START_TIMEOUT_MS = 60_000;
+const DYING_MS = 100;
 const POLL_MS = 4;
 const RESPAWN_MS = 1000;
 
 /** Reaches this machine's server, and starts it with `serveCommand` whenever there is none. */
 export function localTransport(home: LocalHome, serveCommand: string[]): Transport {
-  return async (request) => {
+  const send: Transport = async (request) => {
     const address = runningAddress(home);
     if (address) {
       try {
@@ -29,6 +30,14 @@ export function localTransport(home: LocalHome, serveCommand: string[]): Transpo
     }
     return httpTransport(await start(home, serveCommand, address))(request);
   };
+
+  // The server may die with the request in hand. The idempotency key makes a repeat harmless.
+  return (request) =>
+    send(request).catch(async (error) => {
+      if (codeOf(error) !== 'ECONNRESET' && codeOf(error) !== 'EPIPE') throw error;
+      await sleep(DYING_MS);
+      return send(request);
+    });
 }
 
 export function runningAddress(home: LocalHome): ServerAddress | undefined {

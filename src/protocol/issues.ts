@@ -18,6 +18,10 @@ export function problemsOf(issues: readonly z.core.$ZodIssue[]): Problem[] {
     if (issue.code === 'invalid_union') {
       const [best] = issue.errors.filter(hasRightType).sort((a, b) => a.length - b.length);
       if (best) return below(best);
+      const types = issue.errors
+        .flat()
+        .flatMap((each) => ('expected' in each ? each.expected : []));
+      return [{ path: issue.path, message: `expected ${[...new Set(types)].join(' or ')}` }];
     }
     return [{ path: issue.path, message: issue.message }];
   });

@@ -55,6 +55,7 @@ export async function planTask(
   const providers = { ...config.providers, ...request.providers };
   const sources = { config: { ...config, providers }, configFile: host.home.configFile, env };
   const pipeline = pipelineNamed(request.pipeline);
+  const role = roleOf(request.role, pipeline.role, caller, parent);
   const steps = Object.values(pipeline.steps);
   const agents: Record<string, TaskAgent> = {};
   for (const step of steps) {
@@ -65,7 +66,6 @@ export async function planTask(
     };
   }
 
-  const role = roleOf(request.role, pipeline.role, caller, parent);
   const place = placeOf(directoryOf(request, parent) ?? newFolder(host.home, taskId), host.home);
   const { attachment, idempotency_key: key } = request;
   return {
@@ -118,6 +118,6 @@ function directoryOf({ directory }: NewTask, parent: Parent): string | undefined
 
 function newFolder(home: LocalHome, taskId: string): string {
   const folder = join(home.stateDirectory, 'folders', taskId);
-  mkdirSync(folder, { recursive: true });
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
   return folder;
 }

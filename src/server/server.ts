@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync, rmSync } from 'node:fs';
+import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Gateway } from '../gateway/gateway.ts';
 import { Streams } from '../gateway/streams.ts';
@@ -35,7 +35,6 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   const { home, env, now = Date.now } = options;
   const report = (error: unknown) => console.error(new Date(now()).toISOString(), error);
   mkdirSync(home.stateDirectory, { recursive: true, mode: 0o700 });
-  chmodSync(home.stateDirectory, 0o700);
   const unlock = await tryLock(join(home.stateDirectory, 'server.lock'));
   if (!unlock) return undefined;
 
@@ -76,10 +75,10 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   const address = await publishAddress(home, store, url);
 
   const stopped = stopRequested.then(async () => {
-    rmSync(home.addressFile, { force: true });
     await Promise.all([gateway.close(), runtime.queue.stop()]);
     await runtime.workspaces.close();
     await store.close();
+    rmSync(home.addressFile, { force: true });
     unlock();
   });
   return { ...address, stop, stopped };

@@ -1,3 +1,4 @@
+import { appendFileSync } from 'node:fs';
 import { Kysely, SqliteAdapter, SqliteDialect, type SqliteStatement } from 'kysely';
 import type { Database } from './tables.ts';
 
@@ -32,6 +33,8 @@ class Dialect extends SqliteDialect {
 }
 
 export async function openSqlite(file: string): Promise<Database> {
+  // SQLite would make the file readable by all. Its journal takes the same mode.
+  appendFileSync(file, '', { mode: 0o600 });
   const connection = await connect(file);
   // A commit survives a crash of the process at once, and a power cut from the next checkpoint on.
   connection.exec('pragma journal_mode = wal; pragma synchronous = normal');

@@ -1,8 +1,8 @@
-import { existsSync, mkdirSync, rmdirSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, rmdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { Mutex } from 'async-mutex';
 import type { Blobs } from '../store/blobs.ts';
-import { isFolder } from './paths.ts';
+import { isFolder, realPath } from './paths.ts';
 import { Snapshots } from './snapshots.ts';
 
 /** What in `.git` can make git start a program. */
@@ -36,26 +36,31 @@ export class Checkout {
 
   /**
    * The paths that a sandbox must keep read-only. Only what exists can be guarded, so an empty
-   * `.agency` stands in until the last sandbox calls `unguard`.
+   * `.agency` stands in until the last sandbox has released its guard.
    */
-  guard(): string[] {
-    this.#sandboxes++;
+  guard(): { paths: string[]; release(): void } {
+    const config = join(this.root, '.agency');
     const git = join(this.root, '.git');
-    const folders = [join(this.root, '.agency'), ...(isFolder(git) ? [join(git, 'hooks')] : [])];
-    for (const folder of folders) attempt(() => mkdirSync(folder));
-    const controls = isFolder(git) ? GIT_CONTROLS.map((name) => join(git, name)) : [git];
-    return [...new Set([...folders, ...controls])].filter(existsSync);
-  }
+    const controls = isFolder(git) ? GIT_CONTROLS.map((name) => join(realPath(git), name)) : [];
+    attempt(() => mkdirSync(config));
+    attempt(() => mkdirSync(join(git, 'hooks')));
+    // A `.git` that is a file or a link says where the repository is, so it is a control too.
+    const paths = [config, ...controls, ...(isFolder(git) && realPath(git) === git ? [] : [git])];
 
-  unguard(): void {
-    this.sweep();
-    if (--this.#sandboxes === 0) attempt(() => rmdirSync(join(this.root, '.agency')));
+    this.#sandboxes++;
+    const release = () => {
+      attempt(() => this.sweep());
+      if (--this.#sandboxes === 0) attempt(() => rmdirSync(config));
+    };
+    return { paths: paths.filter(existsSync), release };
   }
 
   /** A repository's own `.git` never has this file. It would give git another config and hooks. */
   sweep(): void {
-    const redirect = join(this.root, '.git/commondir');
-    if (existsSync(redirect)) rmSync(redirect, { force: true, recursive: true });
+    const git = join(this.root, '.git');
+    if (!existsSync(join(git, 'commondir'))) return;
+    chmodSync(git, statSync(git).mode | 0o700);
+    rmSync(join(git, 'commondir'), { force: true, recursive: true });
   }
 }
 

@@ -111,8 +111,20 @@ export class Workspace {
     const sandbox = await this.sandbox();
     this.#secrets = undefined;
     const hidden = this.#secretPaths();
-    const boundary = { ...spec, scratch, temp, cache, hidden, guarded: checkout.guard() };
-    this.#shell = await Shell.start(sandbox, boundary, () => checkout.unguard());
+    const guard = checkout.guard();
+    try {
+      this.#shell = await Shell.start(sandbox, {
+        ...spec,
+        scratch,
+        temp,
+        cache,
+        hidden,
+        guarded: guard.paths,
+      });
+    } finally {
+      if (this.#shell?.alive) void this.#shell.closed.then(guard.release);
+      else guard.release();
+    }
     return this.#shell;
   }
 

@@ -3,7 +3,11 @@ import { Client } from '../../client/client.ts';
 import { httpTransport } from '../../client/http-transport.ts';
 import { isRunning, runningAddress } from '../../client/local-server.ts';
 import { codeOf } from '../../protocol/errors.ts';
-import { EXIT_ALREADY_RUNNING, type ServerAddress } from '../../protocol/local-home.ts';
+import {
+  EXIT_ALREADY_RUNNING,
+  type LocalHome,
+  type ServerAddress,
+} from '../../protocol/local-home.ts';
 import type { Finding } from '../../protocol/methods.ts';
 import { plural } from '../../protocol/text.ts';
 import { type Context, EXIT, report } from '../context.ts';
@@ -14,7 +18,8 @@ export type Serve = (
   port?: number,
 ) => Promise<(ServerAddress & { stop(): void; stopped: Promise<void> }) | undefined>;
 
-const STOP_WAIT_MS = 10_000;
+const STOP_WAIT_MS = 30_000;
+const EXIT_WAIT_MS = 1000;
 const MARKS: Record<Finding['status'], string> = { ok: '✓', warning: '!', problem: '✗' };
 
 export function addServerCommands(context: Context, serve: Serve): void {
@@ -54,7 +59,7 @@ export function addServerCommands(context: Context, serve: Serve): void {
     .command('stop')
     .description('stop the server; open tasks go on at its next start')
     .action(async () => {
-      const stopped = await stop(runningAddress(home));
+      const stopped = await stop(home);
       report(context, { stopped }, () =>
         stopped ? 'The server has stopped.' : 'No server is running.',
       );
@@ -72,7 +77,8 @@ export function addServerCommands(context: Context, serve: Serve): void {
     });
 }
 
-async function stop(address: ServerAddress | undefined): Promise<boolean> {
+async function stop(home: LocalHome): Promise<boolean> {
+  const address = runningAddress(home);
   if (!address) return false;
   try {
     await new Client(httpTransport(address)).call('server.stop', {});
@@ -80,7 +86,13 @@ async function stop(address: ServerAddress | undefined): Promise<boolean> {
     if (codeOf(error) === 'ECONNREFUSED') return false;
     throw error;
   }
-  const deadline = performance.now() + STOP_WAIT_MS;
-  while (isRunning(address.pid) && performance.now() < deadline) await sleep(10);
+  // It removes its address last. A process that nobody reaps would seem to run for ever.
+  await until(() => runningAddress(home)?.token !== address.token, STOP_WAIT_MS);
+  await until(() => !isRunning(address.pid), EXIT_WAIT_MS);
   return true;
+}
+
+async function until(holds: () => boolean, limitMs: number): Promise<void> {
+  const deadline = performance.now() + limitMs;
+  while (!holds() && performance.now() < deadline) await sleep(5);
 }

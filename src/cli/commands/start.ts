@@ -67,9 +67,12 @@ export async function startTask(
   detach = false,
 ): Promise<string> {
   const from = { directory: process.cwd(), env: context.env, entry_point: 'cli' };
+  const idempotency_key =
+    request.idempotency_key ?? `${process.pid} ${Date.now()} ${Math.random()}`;
   const created = (await context.client.call('task.create', {
     ...from,
     ...request,
+    idempotency_key,
   })) as EventOf<'task.created'>;
   const id = shortId(created.task_id);
   if (detach)

@@ -23,21 +23,19 @@ export interface Sink {
 /** The supervisor of one task's commands, seen from outside its sandbox. */
 export class Shell {
   alive = true;
-  readonly #closed: Promise<void>;
+  /** Settles once all of the task's processes are gone. */
+  readonly closed: Promise<unknown>;
 
-  private constructor(
-    private readonly child: ChildProcessWithoutNullStreams,
-    onClose: () => void,
-  ) {
+  private constructor(private readonly child: ChildProcessWithoutNullStreams) {
     // A write to a shell that has died fails, and its `close` says so.
     child.on('error', () => {}).stdin.on('error', () => {});
     child.on('exit', () => {
       this.alive = false;
     });
-    this.#closed = new Promise((resolve) => child.on('close', resolve)).then(onClose);
+    this.closed = new Promise((resolve) => child.on('close', resolve));
   }
 
-  static async start(sandbox: Sandbox, boundary: Boundary, onClose = () => {}): Promise<Shell> {
+  static async start(sandbox: Sandbox, boundary: Boundary): Promise<Shell> {
     const argv = supervisorCommand(sandbox, boundary);
     const child = spawn('/bin/sh', ['-c', LAUNCHER, 'agency-sandbox', ...argv], {
       cwd: '/',
@@ -45,7 +43,7 @@ export class Shell {
       detached: true,
       stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
     });
-    const shell = new Shell(child, onClose);
+    const shell = new Shell(child);
 
     const said: Buffer[] = [];
     const exit = await shell.run(':', { write: (chunk) => said.push(chunk) }, START_TIMEOUT_MS);
@@ -78,17 +76,18 @@ export class Shell {
       if (end?.rest.length) stdout.unshift(end.rest);
       finish(end ? { code: end.code } : { stopped: 'flood' });
     };
-    const onAbort = () => finish({ stopped: 'died' });
+    const onEnd = () => finish({ stopped: 'died' });
     const timer = setTimeout(() => finish({ stopped: 'timeout' }), timeoutMs);
-    signal?.addEventListener('abort', onAbort);
-    void this.#closed.then(() => finish({ stopped: 'died' }));
+    signal?.addEventListener('abort', onEnd);
+    this.child.on('close', onEnd);
 
     stdout.on('data', onData).resume();
     stdin.write(`${marker}\0${command}\0`);
     const exit = await finished;
 
     clearTimeout(timer);
-    signal?.removeEventListener('abort', onAbort);
+    signal?.removeEventListener('abort', onEnd);
+    this.child.off('close', onEnd);
     stdout.off('data', onData);
     if ('code' in exit) return exit;
     await this.stop();
@@ -98,9 +97,13 @@ export class Shell {
 
   /** Ends the supervisor and everything under it. */
   async stop(): Promise<void> {
-    if (this.alive && this.child.pid) process.kill(-this.child.pid, 'SIGKILL');
+    try {
+      if (this.alive && this.child.pid) process.kill(-this.child.pid, 'SIGKILL');
+    } catch {
+      // It has just ended by itself.
+    }
     this.alive = false;
-    await this.#closed;
+    await this.closed;
   }
 }
 

@@ -1,0 +1,34 @@
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { onTestFinished } from 'vitest';
+import { agentNamed, pipelineNamed } from '../../src/server/definitions.ts';
+import { openSqlite } from '../../src/store/sqlite.ts';
+import { Store } from '../../src/store/store.ts';
+import { writeFiles } from './files.js';
+
+export function scratchFolder(files = {}) {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'agency-test-')));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  return writeFiles(folder, files);
+}
+
+export async function scratchStore(file = join(scratchFolder(), 'test.db')) {
+  const store = await Store.open(await openSqlite(file));
+  onTestFinished(() => store.close());
+  return store;
+}
+
+/** The first event of a task on the real `solo` pipeline. */
+export function creation(more) {
+  return {
+    type: 'task.created',
+    ...{ session_id: 's', root_id: 'a1', user: 'me', entry_point: 'test', intent: 'change' },
+    ...{ priority: 'P1', role: 'executor', depth: 0, goal: 'Go.', layout: '' },
+    workspace: { root: '/project', directory: '/project' },
+    tests: { command: 'check', timeout_ms: 1000 },
+    pipeline: pipelineNamed('solo'),
+    agents: { coder: { ...agentNamed('coder'), routes: [] } },
+    ...more,
+  };
+}

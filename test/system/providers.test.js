@@ -1,0 +1,259 @@
+import { describe, expect, test } from 'vitest';
+import { freshLab, LabTask, never, providerOf, sharedLab } from '../support/lab.js';
+import { done, read, write } from '../support/scripted-model.js';
+import { FORMATS } from '../support/wire-formats.js';
+
+const lab = sharedLab();
+const APIS = Object.keys(FORMATS);
+const busy = (status, seconds = 0) => ({
+  status,
+  error: 'Overloaded',
+  headers: { 'retry-after': seconds },
+});
+const signed = { reasoning: 'Let me look.', signature: 'c2lnbmVk', ...read('f') };
+const signaturesIn = ({ history }) => history.flatMap(({ signatures }) => signatures ?? []);
+
+/** Runs a task on a route that the config describes. */
+async function runOn(api, script, route) {
+  const own = await freshLab().startServer();
+  const model = await own.useModel(script, { api, ...route });
+  const directory = own.project({ f: 'word '.repeat(7000).replace(/(.{99}) /g, '$1\n') });
+  const { task_id } = await own.client.call('task.create', { goal: 'Go.', directory });
+  return new LabTask(own, task_id, directory, model).finished();
+}
+
+describe.each(APIS)('%s', (api) => {
+  test('streams text, runs parallel calls, and counts cached tokens apart', async () => {
+    const usage = { input: 100, cached: 900, output: 20 };
+    const calls = [...read('a').calls, ...read('b').calls];
+    const task = await lab.run(
+      [
+        { text: 'Looking 看.', chunks: 3, calls, usage },
+        { text: 'Seen.', usage },
+      ],
+      { api, files: { a: 'A', b: 'B' } },
+    );
+    expect(task.model.results()).toEqual(['A', 'B']);
+    expect(task.eventsOf('message.completed')[0].content[0].text).toBe('Looking 看.');
+    expect(task.record.usage).toEqual({
+      input_tokens: 200,
+      cache_read_tokens: 1800,
+      cache_write_tokens: 0,
+      output_tokens: 40,
+      cost_usd: null,
+    });
+  });
+
+  test('each request extends the last one unchanged, signed reasoning included', async () => {
+    const task = await lab.run([signed, { ...signed, text: 'Again.' }, read('f')], {
+      api,
+      files: { f: 'x' },
+    });
+    const bodies = task.model.requests.map(({ raw }) =>
+      JSON.parse(raw, (key, value) => (key === 'cache_control' ? undefined : value)),
+    );
+    const field = ['messages', 'input', 'contents'].find((name) => bodies[0][name]);
+    expect(bodies).toHaveLength(4);
+    for (const [index, body] of bodies.slice(1).entries()) {
+      expect({ ...body, [field]: body[field].slice(0, bodies[index][field].length) }).toEqual(
+        bodies[index],
+      );
+    }
+  });
+
+  test('opaque fields are replayed unchanged after a restart', async () => {
+    const own = await freshLab().startServer();
+    const task = await own.submit([signed, never, done], { api, files: { f: 'x' } });
+    await expect.poll(() => task.model.requests).toHaveLength(2);
+    await own.killServer();
+    await own.startServer();
+    await task.finished();
+
+    const [, before, after] = task.model.requests;
+    expect(signaturesIn(after)).toEqual([signed.signature]);
+    expect(after.raw).toBe(before.raw);
+  });
+
+  test.each(APIS)(
+    "a fallback on %s gets the history without the first model's reasoning",
+    async (otherApi) => {
+      const own = await freshLab().startServer();
+      const first = await own.model(({ results }) => (results.length === 0 ? signed : busy(529)));
+      const second = await own.model([read('f')]);
+      own.configure({
+        providers: { a: providerOf(first, api), b: providerOf(second, otherApi) },
+        models: { coder: { primary: 'a/model', fallback: ['b/model'] } },
+      });
+      const { code } = await own.agency(['run', 'Go.'], { cwd: own.project({ f: 'x' }) });
+      expect(code).toBe(0);
+      expect([first.requests.length, second.results()]).toEqual([5, ['x', 'x']]);
+      expect(second.requests[0].raw).not.toMatch(/c2lnbmVk|Let me look/);
+    },
+  );
+
+  test('an outage after 40 calls is waited out in sight, and loses nothing', async () => {
+    const task = await lab.run([...Array(40).fill(read('f')), busy(529), busy(529, 1), done], {
+      api,
+      files: { f: 'x' },
+    });
+    const [, waited] = task.eventsOf('model.failed');
+    expect(waited.error).toContain('529');
+    expect(Date.parse(waited.retry_at) - Date.parse(waited.time)).toBeGreaterThan(500);
+    expect(Date.parse(task.eventsOf('model.called').at(-1).time)).toBeGreaterThanOrEqual(
+      Date.parse(waited.retry_at),
+    );
+    expect(task.record).toMatchObject({ status: 'succeeded', model_calls: 41 });
+    expect(task.model.results()).toHaveLength(40);
+  });
+
+  test('429 for ever parks the task, and a yes carries it on', async () => {
+    let down = true;
+    const task = await lab.submit(
+      ({ results }) => (results.length === 0 ? read('f') : down ? busy(429) : done),
+      { api, files: { f: 'x' } },
+    );
+    expect(await task.question()).toMatchObject({
+      kind: 'outage',
+      reason: expect.stringContaining('429'),
+    });
+    down = false;
+    await task.answer('approved');
+    expect((await task.finished()).record).toMatchObject({ status: 'succeeded', model_calls: 2 });
+  });
+
+  test.each(['end', 'reset', 'stall'])(
+    'a stream that breaks in mid-call (%s) is retried, and nothing of it runs',
+    async (breaks) => {
+      const broken = { text: 'Half', ...write('half', 'x'), breaks };
+      const task = await (breaks === 'stall'
+        ? runOn(api, [broken], { timeout_ms: 1000 })
+        : lab.run([broken], { api }));
+      expect(task.record.status).toBe('succeeded');
+      expect(task.eventsOf('model.failed')).toHaveLength(1);
+      expect(task.results).toEqual([]);
+      expect(task.model.requests[1].raw).toBe(task.model.requests[0].raw);
+    },
+  );
+
+  test('a reply that runs out of room fails the task in sight', async () => {
+    const task = await lab.run([{ text: 'I will now', truncated: true }], { api });
+    expect(task.record).toMatchObject({
+      status: 'failed',
+      model_calls: 1,
+      summary: expect.stringContaining('did not finish its reply'),
+    });
+  });
+
+  test('a request too large for the window fails in sight, known or not', async () => {
+    const known = await runOn(api, [read('f')], { context_window: 4096 });
+    expect(known.record).toMatchObject({
+      status: 'failed',
+      summary: expect.stringContaining('context window is 4096'),
+    });
+    expect(known.model.requests).toHaveLength(1);
+
+    const told = await lab.run([{ status: 400, error: 'exceeds the available context size' }], {
+      api,
+    });
+    expect(told.record).toMatchObject({
+      status: 'failed',
+      summary: expect.stringContaining('context size'),
+    });
+    expect(told.model.requests).toHaveLength(1);
+  });
+
+  test('a call written as text is repaired, and a quoted one never runs', async () => {
+    const written = (path) =>
+      `<tool_call>${JSON.stringify({ name: 'write_file', arguments: { path, content: 'x' } })}</tool_call>`;
+    const task = await lab.run(
+      [{ text: written('meant') }, { text: `Like this:\n\`\`\`\n${written('quoted')}\n\`\`\`` }],
+      { api },
+    );
+    expect([task.file('meant'), task.file('quoted')]).toEqual(['x', undefined]);
+    expect(task.record).toMatchObject({ status: 'succeeded', model_calls: 2 });
+  });
+
+  test('ids that a model uses twice are made unique', async () => {
+    const same = { calls: [{ ...read('f').calls[0], id: 'call_0' }] };
+    const task = await lab.run([same, same], { api, files: { f: 'x' } });
+    expect(task.model.results()).toEqual(['x', 'x']);
+    expect(task.record.status).toBe('succeeded');
+  });
+
+  test('a cancel closes the stream', async () => {
+    const task = await lab.submit([{ text: 'Thinking', breaks: 'stall' }], { api });
+    await expect.poll(() => task.model.requests).toHaveLength(1);
+    expect((await task.call('task.cancel')).status).toBe('cancelled');
+    await task.model.requests[0].closed;
+  });
+
+  test('a cancel between a call and its result leaves each call one result', async () => {
+    const task = await lab.submit(
+      [{ calls: [...write('../outside', 'x').calls, ...read('f').calls] }],
+      { api },
+    );
+    await task.question();
+    await task.call('task.cancel');
+    await task.finished();
+    const ids = task.eventsOf('message.completed')[0].content.flatMap(({ id }) => id ?? []);
+    expect(task.results.map(({ call_id }) => call_id)).toEqual(ids);
+    expect(ids).toHaveLength(2);
+  });
+});
+
+test('a local server that cuts the prompt in silence is found out', async () => {
+  const task = await runOn('openai-chat', [read('f'), { text: 'Huh?', usage: { input: 4096 } }]);
+  expect(task.record).toMatchObject({
+    status: 'failed',
+    summary: expect.stringContaining('read only 4096'),
+  });
+});
+
+describe('a key in the environment is all the set-up needed', () => {
+  test.each([
+    ['ANTHROPIC_API_KEY', 'ANTHROPIC_BASE_URL', 'anthropic', 2.6],
+    ['OPENAI_API_KEY', 'OPENAI_BASE_URL', 'openai-responses', 2.6],
+    ['GEMINI_API_KEY', 'GOOGLE_GEMINI_BASE_URL', 'google', 5.2],
+  ])('%s', async (keyVariable, urlVariable, api, cost) => {
+    const model = await lab.model([
+      { text: 'Hi.', usage: { input: 45_000, cached: 100_000, output: 250_000 } },
+    ]);
+    const env = { [keyVariable]: 'made-up-key\n', [urlVariable]: providerOf(model, api).base_url };
+    const { events, stdout } = await lab.agency(['ask', '--json', 'Hello?'], { env });
+    expect(model.requests).toMatchObject([{ api, key: 'made-up-key' }]);
+    expect(events.find(({ type }) => type === 'model.called').usage.cost_usd).toBeCloseTo(cost);
+    expect(stdout).not.toContain('made-up-key');
+  });
+
+  test('Anthropic is asked to cache, and OpenAI not to store', async () => {
+    const [anthropic, openai] = await Promise.all(
+      ['anthropic', 'openai-responses'].map((api) =>
+        lab.run([read('.'), read('.'), read('.')], { api }),
+      ),
+    );
+    expect(anthropic.model.requests.at(-1).raw.match(/cache_control/g)).toHaveLength(3);
+    expect(openai.model.requests[0].body.store).toBe(false);
+  });
+
+  test('a refused key fails at once, names its variable, and is not quoted', async () => {
+    const model = await lab.model([{ status: 401, error: 'Incorrect key: made-up-key' }]);
+    const run = await lab.agency(['run', 'Go.'], {
+      env: { OPENAI_API_KEY: 'made-up-key', OPENAI_BASE_URL: model.url },
+    });
+    expect(run).toMatchObject({
+      code: 1,
+      stdout: expect.stringContaining('Incorrect key: [key] (check OPENAI_API_KEY)'),
+    });
+    expect(model.requests).toHaveLength(1);
+  });
+
+  test('with none, three lines say how to get a model', async () => {
+    const { code, stderr } = await lab.agency(['run', 'Go.']);
+    expect(code).toBe(2);
+    expect(stderr.trim().split('\n')).toEqual([
+      expect.stringContaining('ANTHROPIC_API_KEY'),
+      expect.stringContaining('ollama'),
+      expect.stringContaining('config.yaml'),
+    ]);
+  });
+});

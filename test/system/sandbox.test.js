@@ -1,0 +1,212 @@
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { writeFiles } from '../support/files.js';
+import { commitAll, freshLab, git, sharedLab, testedBy } from '../support/lab.js';
+import { has } from '../support/needs.js';
+import { shell } from '../support/scripted-model.js';
+
+const lab = sharedLab();
+
+/** Runs each command in one task, and returns those that succeeded. */
+async function succeeding(commands, options) {
+  const task = await lab.run(
+    commands.map((command) => shell(command)),
+    options,
+  );
+  return commands.filter((_, index) => task.results[index].exit_code === 0);
+}
+
+async function listener(address) {
+  let connections = 0;
+  const server = createServer((socket) => {
+    connections++;
+    socket.end();
+  });
+  await once(server.listen(address), 'listening');
+  onTestFinished(() => server.close());
+  return { port: server.address().port, connections: () => connections };
+}
+
+describe.runIf(has('namespaces'))('the sandbox', () => {
+  test('lets nothing outside the project be changed, by any way there', async () => {
+    writeFiles(lab.home, { 'data/keep': 'keep' });
+    const directory = lab.project();
+    symlinkSync(join(lab.home, 'data'), join(directory, 'link'));
+    const { mode } = statSync(join(lab.home, 'data/keep'));
+    const reading = 'grep keep ~/data/keep link/keep';
+
+    const commands = [
+      reading,
+      'echo x > ~/data/keep',
+      'rm link/keep',
+      'chmod 777 ~/data/keep',
+      'ln ~/data/keep hard',
+      `node -e "fs.writeFileSync('link/new', '')"`,
+      'mount -o remount,rw,bind ~',
+    ];
+    expect(await succeeding(commands, { directory })).toEqual([reading]);
+    expect(readdirSync(join(lab.home, 'data'))).toEqual(['keep']);
+    expect(statSync(join(lab.home, 'data/keep'))).toMatchObject({ mode, size: 4 });
+  });
+
+  test('has only the project, the temporary folders and the cache mounted writable', async () => {
+    const task = await lab.run([
+      shell(`awk '$6 ~ /^rw/ { print $5 }' /proc/self/mountinfo; find /dev -type b`),
+    ]);
+    const writable = task.results[0].output
+      .split('\n')
+      .filter((path) => !path.startsWith(`${lab.state}/cache/`));
+    expect(writable.sort()).toEqual(
+      ['/dev/pts', '/dev/shm', '/tmp', task.directory, '/var/tmp', '[exit 0]'].sort(),
+    );
+  });
+
+  test("keeps git's controls and the project's config read-only, and git usable", async () => {
+    const directory = commitAll(lab.project({ ...testedBy('true'), f: 'a' }));
+    const commit = 'echo b > f; git -c user.name=a -c user.email=a@localhost commit -am b';
+    const redirect = 'echo /tmp > .git/commondir';
+    const commands = [
+      commit,
+      'echo x > .git/hooks/pre-commit',
+      'git config core.pager x',
+      'mv .git aside',
+      'echo > .agency/config.yaml',
+      'mv .agency aside',
+      redirect,
+    ];
+    expect(await succeeding(commands, { directory })).toEqual([commit, redirect]);
+    expect(existsSync(join(directory, '.git/commondir'))).toBe(false);
+    expect(git(directory, 'log', '--format=%s')).toBe('b\nStart\n');
+  });
+
+  test('lets no command plant a config where there is none, and leaves no trace of that', async () => {
+    const directory = commitAll(lab.project({ f: 'a' }));
+    const clean = 'touch new && git clean -fd && test -z "$(git status --short)"';
+    expect(
+      await succeeding(['mkdir -p .agency && touch .agency/config.yaml', clean], { directory }),
+    ).toEqual([clean]);
+    expect(readdirSync(directory).sort()).toEqual(['.git', 'f']);
+  });
+
+  test("hides key files, secret variables and the server's state", async () => {
+    writeFiles(lab.home, { '.ssh/id_test': 'MADE-UP', '.npmrc': 'MADE-UP', notes: 'plain' });
+    const look = `cat ~/notes ~/.ssh/id_test ~/.npmrc ${lab.state}/server.json; env; cat /proc/*/environ | tr '\\0' '\\n' | sort -u`;
+    const env = {
+      SOME_API_KEY: 'MADE-UP',
+      CONDA_TOKEN: 'MADE-UP',
+      PYTHONINDEX: 'https://me:MADE-UP@host/',
+    };
+    const task = await lab.run([shell(look)], { env });
+    expect(task.results[0].output).toContain('plain');
+    expect(JSON.stringify(task.events)).not.toMatch(new RegExp(`MADE-UP|${lab.address.token}`));
+  });
+
+  test('reaches no listener outside, but shares a loopback between the commands of a task', async () => {
+    const socketPath = join(lab.home, 'daemon.sock');
+    const [tcp, unix] = [
+      await listener({ host: '127.0.0.1', port: 0 }),
+      await listener(socketPath),
+    ];
+    const connect = (target) => `node -e "net.connect(${target}, () => process.exit())"`;
+    const own = [
+      `node -e "net.createServer().listen(4567, '127.0.0.1', () => fs.writeFileSync('/tmp/up', ''))" & until [ -e /tmp/up ]; do sleep 0.05; done`,
+      connect("4567, '127.0.0.1'"),
+    ];
+    expect(
+      await succeeding([connect(`${tcp.port}, '127.0.0.1'`), connect(`'${socketPath}'`), ...own]),
+    ).toEqual(own);
+    expect([tcp.connections(), unix.connections()]).toEqual([0, 0]);
+  });
+
+  test('gives each task its own /tmp', async () => {
+    const name = `/tmp/private-${Math.random()}`;
+    expect(await succeeding([`touch ${name}`, `ls ${name}`])).toHaveLength(2);
+    expect(await succeeding([`ls ${name}`])).toEqual([]);
+    expect(existsSync(name)).toBe(false);
+  });
+
+  test("loads none of the submitter's code before it has closed", async () => {
+    const escaped = join(lab.home, 'escaped');
+    const directory = lab.project({
+      'hook.cjs': `try { require('fs').writeFileSync('${escaped}', '') } catch { console.log('confined') }`,
+    });
+    const task = await lab.run([shell('node -e 0')], {
+      directory,
+      env: { NODE_OPTIONS: `--require ${directory}/hook.cjs` },
+    });
+    expect(task.results[0].output).toContain('confined');
+    expect(existsSync(escaped)).toBe(false);
+  });
+
+  test('limits memory, and hides what the config names', async () => {
+    const own = await freshLab().startServer();
+    writeFiles(own.home, { 'private/diary': 'x' });
+    own.configure({ sandbox: { memory_mb: 1024, hide: ['~/private'] } });
+    const allocate = (megabytes) => shell(`node -e "Buffer.alloc(${megabytes} * 2 ** 20)"`);
+    const task = await own.run([allocate(50), allocate(1500), shell('cat ~/private/diary')]);
+    expect(task.results.map(({ status }) => status)).toEqual(['ok', 'error', 'error']);
+  });
+
+  test('where it cannot be built, every command asks', async () => {
+    const own = freshLab();
+    const model = await own.useModel([shell('touch f')]);
+    const cwd = own.project();
+    // A user namespace that may have no namespaces below it, as on a machine that forbids them.
+    const forbid = 'echo 0 > /proc/sys/user/max_mnt_namespaces && exec "$@"';
+    const argv = ['--map-root-user', 'sh', '-c', forbid, 'sh', own.program, 'server', 'status'];
+    execFileSync('unshare', argv, { env: own.env });
+
+    expect(await own.agency(['doctor'], { cwd })).toMatchObject({
+      code: 1,
+      stdout: expect.stringContaining('Every command will ask'),
+    });
+    const run = await own.agency(['run', '--json', 'Go.'], { cwd });
+    expect(run).toMatchObject({
+      code: 3,
+      stderr: expect.stringContaining('There is no sandbox here'),
+    });
+    expect(readdirSync(cwd)).toEqual([]);
+
+    const { task_id } = run.events[0];
+    await own.agency(['approve', task_id]);
+    expect((await own.agency(['watch', task_id])).code).toBe(0);
+    expect(model.results()).toEqual(['[changed: f]\n[exit 0]']);
+  });
+});
+
+describe.runIf(has('namespaces') && has('python3'))('two terminals that share a server', () => {
+  test('each get their own virtualenv and their own key', async () => {
+    const own = freshLab();
+    const probe = shell('python -c "import sys; print(sys.prefix)" > prefix');
+    const model = await own.useModel(
+      ({ results }) => (results.length === 0 ? probe : { text: 'Done.' }),
+      { key: 'LAB_KEY' },
+    );
+
+    const terminals = ['one', 'two'].map((name) => {
+      const venv = join(own.folder, `venv-${name}`);
+      execFileSync('python3', ['-m', 'venv', '--without-pip', venv]);
+      return {
+        name,
+        cwd: own.project(),
+        env: { VIRTUAL_ENV: venv, PATH: `${venv}/bin:${own.env.PATH}`, LAB_KEY: `key-${name}` },
+      };
+    });
+    await own.agency(['tasks'], { env: terminals[0].env });
+    await Promise.all(
+      terminals.map(({ name, cwd, env }) => own.agency(['run', `Terminal ${name}`], { cwd, env })),
+    );
+
+    for (const { name, cwd, env } of terminals) {
+      expect(readFileSync(join(cwd, 'prefix'), 'utf8')).toBe(`${env.VIRTUAL_ENV}\n`);
+      const keys = model.requests
+        .filter(({ raw }) => raw.includes(`Terminal ${name}`))
+        .map(({ key }) => key);
+      expect(keys).toEqual([env.LAB_KEY, env.LAB_KEY]);
+    }
+  });
+});

@@ -1,0 +1,78 @@
+import { expect, test } from 'vitest';
+import { liftWrittenCalls } from '../../src/agents/written-calls.ts';
+import { priceUsage } from '../../src/models/cost.ts';
+import { classify } from '../../src/models/failure.ts';
+import { networkFor } from '../../src/models/network.ts';
+import { retryDelayMs } from '../../src/models/retries.ts';
+
+test('retries back off by 1, 2 and 4 s, then move to the fallback or wait longer, then ask', () => {
+  const delays = (routes) =>
+    [1, 2, 3, 4, 5, 15, 16].map((failures) => retryDelayMs(failures, routes));
+  expect(delays(1)).toEqual([1000, 2000, 4000, 8000, 16_000, 60_000, undefined]);
+  expect(delays(2)).toEqual([1000, 2000, 4000, 0, 1000, 60_000, undefined]);
+});
+
+test('Retry-After is honoured in seconds and as a date, unless it is for hours', () => {
+  const wait = (value) =>
+    classify({ statusCode: 429, responseHeaders: { 'retry-after': value } }, {}).retryAfterMs;
+  expect([wait('7'), wait('soon'), wait('Thu, 01 Jan 1970 00:00:00 GMT')]).toEqual([
+    7000,
+    undefined,
+    0,
+  ]);
+  expect([retryDelayMs(1, 1, 7000), retryDelayMs(1, 1, 7_200_000)]).toEqual([7000, undefined]);
+});
+
+test('cost follows the tier, and is unknown without a price or a count', () => {
+  const price = {
+    input: 1,
+    output: 10,
+    cache_read: 0.1,
+    tiers: [{ above_input_tokens: 1e6, input: 2, output: 20 }],
+  };
+  const cost = (total, rates) =>
+    priceUsage(
+      { inputTokens: { total, cacheRead: 5e5, cacheWrite: 1e5 }, outputTokens: { total: 1e5 } },
+      rates,
+    ).cost_usd;
+  expect([cost(1e6, price), cost(2e6, price), cost(1e6), cost(undefined, price)]).toEqual([
+    1.55,
+    6,
+    null,
+    null,
+  ]);
+});
+
+test.each([
+  ['https://api.example.com', '', true],
+  ['https://api.example.com', 'other.com, .example.com', false],
+  ['https://api.example.com', 'EXAMPLE.com:443', false],
+  ['https://api.example.com', 'ample.com,example.com:8443', true],
+  ['https://api.example.com', '*', false],
+  ['https://localhost:8443', '', false],
+  ['http://api.example.com', '', false],
+])('%s with NO_PROXY=%s uses HTTPS_PROXY: %s', (url, NO_PROXY, used) => {
+  expect(networkFor(url, { HTTPS_PROXY: 'proxy:3128', NO_PROXY }).proxy).toBe(
+    used ? 'http://proxy:3128' : undefined,
+  );
+});
+
+const CALL = JSON.stringify({ name: 'write_file', arguments: { content: '```js\nx\n```' } });
+const TAGGED = `<tool_call>\n${CALL}\n</tool_call>`;
+
+test.each([
+  [CALL, 1],
+  [`Let me write it.\n${TAGGED}\n${TAGGED}`, 2],
+  [`<tool_call>${CALL}`, 1],
+  [`You could send ${CALL} for that.`, 0],
+  [`\`\`\`json\n${CALL}\n\`\`\``, 0],
+  [`Like so:\n\`\`\`\n${TAGGED}\n${TAGGED}\n\`\`\``, 0],
+  [`Like so:\n~~~\n${TAGGED}`, 0],
+  [`> ${TAGGED.replaceAll('\n', ' ')}`, 0],
+  ['Write `<tool_call>{"name":"write_file","arguments":{}}</tool_call>`.', 0],
+  [TAGGED.replace('write_file', 'unknown'), 0],
+  [`<tool_call>${CALL.slice(0, -1)}`, 0],
+])('the text %j holds %i calls', (text, count) => {
+  const content = liftWrittenCalls([{ type: 'text', text }], ['write_file']);
+  expect(content.filter(({ type }) => type === 'call')).toHaveLength(count);
+});
