@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Message } from '../models/prompt.ts';
 import type { TaskEvent } from '../protocol/events.ts';
 import { callsOf, textOf } from '../protocol/parts.ts';
@@ -44,4 +45,20 @@ export function finalWords({ messages }: Conversation): string | undefined {
   const last = messages.at(-1);
   const ended = last?.role === 'assistant' && callsOf(last.content).length === 0;
   return ended ? textOf(last.content) : undefined;
+}
+
+/** Whether the last `count` replies all made the same calls, and got the same results. */
+export function isGoingInCircles({ messages }: Conversation, count: number): boolean {
+  const period = messages.length - messages.findLastIndex(({ role }) => role === 'assistant');
+  const recent = messages.slice(-period * count).map(essenceOf);
+  const repeats = (message: unknown, index: number) =>
+    isDeepStrictEqual(message, recent[index % period]);
+  return recent.length === period * count && recent.every(repeats);
+}
+
+/** A message without its ids and asides, which differ each time. */
+function essenceOf(message: Message): unknown {
+  if (message.role === 'user') return message;
+  if (message.role === 'tool') return message.output;
+  return callsOf(message.content).map(({ tool, input }) => [tool, input]);
 }

@@ -1,7 +1,6 @@
-import { isObject } from '../models/prompt.ts';
 import { parseArguments } from '../models/reply.ts';
 import type { Part } from '../protocol/models.ts';
-import { callsOf, textOf } from '../protocol/parts.ts';
+import { callsOf, isObject, textOf } from '../protocol/parts.ts';
 
 /** Fenced and inline code, and quoted lines. A fence that is never closed runs to the end. */
 const QUOTED = /(`{3,}|~{3,})[\s\S]*?(?:\1|$(?![\s\S]))|`[^`\n]*`|^ *>.*/;
@@ -9,7 +8,7 @@ const TAGGED = /<tool_call>\s*(\{[\s\S]*?\})\s*(?:<\/tool_call>|$(?![\s\S]))/;
 const QUOTED_OR_TAGGED = new RegExp(`${QUOTED.source}|${TAGGED.source}`, 'gm');
 
 /** Beyond this, a reply is prose, and searching it could take long. */
-const MAX_CHARACTERS = 200_000;
+const MAX_CHARACTERS = 60_000;
 
 /**
  * Small models write a call as text. It counts as one if it is the whole reply or stands in

@@ -1,3 +1,4 @@
+import type { StreamItem } from '../protocol/events.ts';
 import type { TaskRecord } from '../protocol/task.ts';
 import { shortId } from '../protocol/text.ts';
 import { type Context, EXIT, wantsJson } from './context.ts';
@@ -6,6 +7,9 @@ import { sayJson } from './terminal.ts';
 import { Transcript } from './transcript.ts';
 
 export type Attachable = Pick<TaskRecord, 'task_id' | 'intent' | 'last_seq' | 'approval'>;
+
+const QUESTIONS: StreamItem['type'][] = ['human.approval.required', 'child.waiting'];
+const ANSWERS: StreamItem['type'][] = ['human.approval.resolved', 'task.stopping'];
 
 /** Follows a task until it ends, needs a person who is not there, or Ctrl+C. Returns the exit code. */
 export async function attach(context: Context, task: Attachable, after = 0): Promise<number> {
@@ -23,27 +27,28 @@ export async function attach(context: Context, task: Attachable, after = 0): Pro
   let cursor = after;
   const comeBack = () => `agency watch ${shortId(task_id)} --after ${cursor}`;
 
-  // Questions that were answered long ago are replayed too, so the server says what is open now.
+  // Questions that were answered long ago are replayed too. So once the stream has reached one,
+  // the server says what is open now, and that is put when the stream has caught up.
+  let checkAt = task.approval ? task.last_seq : Infinity;
   const waitsInVain = async () => {
+    if (cursor < checkAt) return false;
     const { approval, last_seq } = await client.call('task.offerKeys', { task_id, env });
+    checkAt = approval && last_seq > cursor ? last_seq : Infinity;
     if (!approval || last_seq > cursor || prompter.present(approval)) return false;
     transcript.note(`Then follow it with: ${comeBack()}`, 'plain');
     return true;
   };
 
   try {
-    if (task.approval && after >= task.last_seq && (await waitsInVain())) return EXIT.waiting;
+    if (await waitsInVain()) return EXIT.waiting;
     for await (const item of client.watch(task_id, { after, signal: detached.signal })) {
-      if (item.type === 'human.approval.resolved' || item.type === 'task.stopping')
-        prompter.withdraw();
+      if (ANSWERS.includes(item.type)) prompter.withdraw();
       if (json) sayJson(item);
       else transcript.add(item);
-      if (!('seq' in item)) continue;
 
-      cursor = item.seq;
-      const mayWait =
-        item.type === 'human.approval.required' || (task.approval && cursor === task.last_seq);
-      if (mayWait && (await waitsInVain())) return EXIT.waiting;
+      if ('seq' in item) cursor = item.seq;
+      if (QUESTIONS.includes(item.type)) checkAt = cursor;
+      if (await waitsInVain()) return EXIT.waiting;
     }
   } catch (error) {
     if (!detached.signal.aborted) throw error;

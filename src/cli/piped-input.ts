@@ -1,6 +1,7 @@
 import { fstatSync } from 'node:fs';
 import { AgencyError } from '../protocol/errors.ts';
 import { LIMITS, MIB } from '../protocol/limits.ts';
+import { looksBinary } from '../protocol/text.ts';
 import { say } from './terminal.ts';
 
 const PATIENCE_MS = 1000;
@@ -33,7 +34,6 @@ export async function readPipedInput(): Promise<string | undefined> {
   }).finally(() => clearTimeout(timer));
 
   const input = Buffer.concat(chunks);
-  if (input.subarray(0, 8000).includes(0))
-    throw new AgencyError('invalid', 'Piped input must be UTF-8 text.');
+  if (looksBinary(input)) throw new AgencyError('invalid', 'Piped input must be UTF-8 text.');
   return new TextDecoder().decode(input) || undefined;
 }

@@ -1,5 +1,6 @@
 import { describeSpend, EMPTY_VIEW, foldView, type Tone, verdictOf } from '../client/view.ts';
 import type { StreamItem } from '../protocol/events.ts';
+import { callsOf, textOf } from '../protocol/parts.ts';
 import type { TaskRecord } from '../protocol/task.ts';
 import { shortId } from '../protocol/text.ts';
 import { harmless, say } from './terminal.ts';
@@ -15,9 +16,14 @@ export class Transcript {
   add(item: StreamItem): void {
     this.#view = foldView(this.#view, item);
     this.#changedFiles ||= item.type === 'tool.executed' && item.changes !== undefined;
+    // A file or a pipe cannot take back a broken stream, and wants the answer without the asides.
+    const answerOnly = this.notes !== process.stdout && !process.stdout.isTTY;
+    if (answerOnly && item.type === 'message.completed' && callsOf(item.content).length === 0) {
+      say(textOf(item.content).trimEnd());
+    }
     for (const entry of this.#view.added) {
       if (entry.kind === 'line') this.note(entry.text, entry.tone);
-      else if (entry.text) {
+      else if (entry.text && !answerOnly) {
         process.stdout.write(harmless(entry.text));
         this.#midLine = !entry.text.endsWith('\n');
       }

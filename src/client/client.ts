@@ -7,6 +7,8 @@ import { eventsPath, RPC_PATH, STOP_NOTICE } from '../protocol/wire.ts';
 import type { Transport, WireResponse } from './transport.ts';
 
 const RECONNECTS_IN_A_ROW = 8;
+/** A second answer by a task's id, for one, could approve its next question unseen. */
+const ONCE_ONLY: Method[] = ['task.create', 'approval.resolve', 'token.create', 'server.stop'];
 
 export interface WatchOptions {
   /** The last `seq` already seen. */
@@ -21,9 +23,9 @@ export class Client {
   async call<M extends Method>(method: M, params: Params<M>): Promise<Output<M>> {
     const body = JSON.stringify({ jsonrpc: '2.0', id: 1, method, params });
     const headers = { 'content-type': 'application/json' };
-    return (await resultOf(
-      await this.transport({ method: 'POST', path: RPC_PATH, headers, body }),
-    )) as Output<M>;
+    const repeatable = !ONCE_ONLY.includes(method) || 'idempotency_key' in params;
+    const request = { method: 'POST', path: RPC_PATH, headers, body, repeatable } as const;
+    return (await resultOf(await this.transport(request))) as Output<M>;
   }
 
   /** Yields each event once and in order, across broken connections, until the task ends. */

@@ -31,10 +31,10 @@ export function localTransport(home: LocalHome, serveCommand: string[]): Transpo
     return httpTransport(await start(home, serveCommand, address))(request);
   };
 
-  // The server may die with the request in hand. The idempotency key makes a repeat harmless.
+  // The server may die with the request in hand.
   return (request) =>
     send(request).catch(async (error) => {
-      if (codeOf(error) !== 'ECONNRESET' && codeOf(error) !== 'EPIPE') throw error;
+      if (!request.repeatable || !/ECONNRESET|EPIPE/.test(codeOf(error) ?? '')) throw error;
       await sleep(DYING_MS);
       return send(request);
     });

@@ -4,6 +4,8 @@ export interface WireRequest {
   headers: Record<string, string>;
   body?: string;
   signal?: AbortSignal;
+  /** Whether sending it twice does no harm. */
+  repeatable?: boolean;
 }
 
 export interface WireResponse {

@@ -76,6 +76,8 @@ function linesOf(event: TaskEvent): Entry[] {
       ];
     case 'child.started':
       return [line('quiet', `Child task ${shortId(event.child_id)} started.`)];
+    case 'child.waiting':
+      return [line('warning', `Child task ${shortId(event.child_id)} waits for a person.`)];
     case 'child.finished':
       return [line('quiet', `Child task ${shortId(event.child_id)} ${event.status}.`)];
     default:
@@ -84,9 +86,10 @@ function linesOf(event: TaskEvent): Entry[] {
 }
 
 /** A command's result ends with how it went. Any other begins with that. */
-function faultOf({ output, snapshot }: EventOf<'tool.executed'>): string {
+function faultOf({ tool, status, output }: EventOf<'tool.executed'>): string {
   const lines = output.split('\n');
-  return headline((snapshot ? lines.at(-1) : lines[0]) ?? '', 200);
+  const ran = tool === 'run_command' && status !== 'refused';
+  return headline((ran ? lines.at(-1) : lines[0]) ?? '', 200);
 }
 
 export function verdictOf({ status, verification, summary }: TaskRecord): {

@@ -3,6 +3,8 @@ import { clip } from '../protocol/text.ts';
 import { splitLines } from './lines.ts';
 
 const SHORT = { lines: 150, characters: 8000 };
+const MAX_LINES_AT_EACH_END = 200_000;
+const NEWLINE = 0x0a;
 const BUDGET_CHARACTERS = 6000;
 const LINE_CHARACTERS = 400;
 /** A line is routine if more than this many others differ from it only in their numbers. */
@@ -21,6 +23,18 @@ export function readableLines(raw: string): string[] {
     const visible = line.trimEnd();
     return visible.includes('\r') ? visible.slice(visible.lastIndexOf('\r') + 1) : line;
   });
+}
+
+/** Keeps the first and last lines of a flood, which would otherwise take seconds to digest. */
+export function withinLineLimit(log: Buffer): Buffer {
+  let [head, tail] = [0, log.length];
+  for (let lines = 0; lines < MAX_LINES_AT_EACH_END; lines++) {
+    head = log.indexOf(NEWLINE, head) + 1;
+    tail = log.lastIndexOf(NEWLINE, tail - 1);
+    if (head === 0 || head >= tail) return log;
+  }
+  const gap = Buffer.from(`[${tail - head} bytes of lines were not kept]`);
+  return Buffer.concat([log.subarray(0, head), gap, log.subarray(tail)]);
 }
 
 export interface Digest {

@@ -28,13 +28,13 @@ export interface ModelRequest {
 
 export type Reply = Omit<RawReply, 'usage'> & { usage: Usage };
 
-/** The provider packages leave the temperature out for models that would refuse it. */
+/** The vendors' own packages leave the temperature out for models that would refuse it. */
 const TEMPERATURES = { precise: 0, balanced: undefined, creative: 1 };
 
 /** Makes one attempt at one reply, and throws a `ModelFailure` if it does not come whole. */
 export async function callModel(route: Route, request: ModelRequest): Promise<Reply> {
   const { instructions, messages, tools, credentials } = request;
-  const key = route.key && readKey(credentials, route.key.env);
+  const key = route.key_env && readKey(credentials, route.key_env);
   try {
     const estimate = estimateTokens(instructions + JSON.stringify(tools), messages);
     demandFit(route, estimate);

@@ -8,21 +8,27 @@ export function readKey(env: Environment, variable: string): string | undefined 
   return env[variable]?.trim() || undefined;
 }
 
-/** Salted and cut short: enough to tell two keys apart, and no use for finding one. */
-export function fingerprint(key: string, salt = newId(4)): string {
-  return `${salt}:${sha256(salt + key).slice(0, 8)}`;
+/** Salted and cut short: enough to tell two values apart, and no use for finding one. */
+function fingerprint(env: Environment, variable: string, salt = newId(4)): string {
+  return `${salt}:${sha256(salt + readKey(env, variable)).slice(0, 8)}`;
 }
 
-/** Whether `env` holds the very keys that the routes were resolved with. */
-export function holdsSameKeys(routes: readonly Route[], env: Environment): boolean {
-  return routes.every(({ key }) => {
-    if (!key) return true;
-    const [salt] = key.fingerprint.split(':');
-    return fingerprint(readKey(env, key.env) ?? '', salt) === key.fingerprint;
-  });
+export function fingerprintsOf(
+  env: Environment,
+  variables: readonly string[],
+): Route['fingerprints'] {
+  return Object.fromEntries(variables.map((variable) => [variable, fingerprint(env, variable)]));
+}
+
+/** The variables that are not, in `env`, what they were when the routes were resolved. */
+export function changedVariables(routes: readonly Route[], env: Environment): string[] {
+  const changed = routes
+    .flatMap(({ fingerprints }) => Object.entries(fingerprints))
+    .filter(([variable, known]) => fingerprint(env, variable, known.split(':')[0]) !== known);
+  return [...new Set(changed.map(([variable]) => variable))];
 }
 
 export function missingKeys(routes: readonly Route[], env: Environment): string[] {
-  const variables = routes.flatMap(({ key }) => (key && !readKey(env, key.env) ? [key.env] : []));
-  return [...new Set(variables)];
+  const variables = new Set(routes.flatMap(({ key_env }) => key_env ?? []));
+  return [...variables].filter((variable) => !readKey(env, variable));
 }

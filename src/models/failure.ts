@@ -16,17 +16,24 @@ export class ModelFailure extends Error {
 /** What the provider packages attach to HTTP errors and to errors inside a stream. */
 interface ProviderError {
   statusCode?: number;
-  isRetryable?: boolean;
+  /** Where compatible servers put the status of an error that comes inside a stream. */
+  code?: unknown;
   responseHeaders?: Record<string, string>;
   responseBody?: string;
 }
 
+const TRANSIENT_STATUSES = [408, 409, 429];
 const UNTRUSTED_CERTIFICATE = /CERT|UNABLE_TO_VERIFY/;
 
 export function classify(error: unknown, route: Route, key: string | undefined): ModelFailure {
-  if (error instanceof ModelFailure) return error;
-  const { statusCode, isRetryable, responseHeaders, responseBody } = Object(error) as ProviderError;
   const cause = (error as Error | null)?.cause ?? error;
+  if (cause instanceof ModelFailure) return cause;
+  const {
+    code,
+    statusCode = httpStatus(code),
+    responseHeaders,
+    responseBody,
+  } = Object(error) as ProviderError;
   // Some servers quote the key that they refuse.
   const quote = (text: string) => headline(key ? text.replaceAll(key, '[key]') : text, 600);
 
@@ -41,13 +48,17 @@ export function classify(error: unknown, route: Route, key: string | undefined):
   const reason = quote(messageOf(error) || (responseBody ?? ''));
   return new ModelFailure(
     `HTTP ${statusCode}: ${reason}${adviceFor(statusCode, route)}`,
-    isRetryable === true,
+    statusCode >= 500 || TRANSIENT_STATUSES.includes(statusCode),
     retryAfterMs(responseHeaders),
   );
 }
 
-function adviceFor(status: number, { key, base_url }: Route): string {
-  if (status === 401) return ` (check ${key?.env ?? "the provider's api_key_env"})`;
+function httpStatus(code: unknown): number | undefined {
+  return /^[45]\d\d$/.test(String(code)) ? Number(code) : undefined;
+}
+
+function adviceFor(status: number, { key_env, base_url }: Route): string {
+  if (status === 401) return ` (check ${key_env ?? "the provider's api_key_env"})`;
   if (status === 404 || status < 400) return ` (check the model's name, and the URL ${base_url})`;
   return '';
 }

@@ -1,4 +1,5 @@
 import type { IncomingMessage } from 'node:http';
+import { codeOf } from '../protocol/errors.ts';
 import { MIB } from '../protocol/limits.ts';
 import { ModelFailure } from './failure.ts';
 import { type Connection, connect, type Network } from './network.ts';
@@ -11,7 +12,7 @@ const MAX_RESPONSE_BYTES = 256 * MIB;
  */
 export function createFetch(network: Network, idleMs: number): typeof fetch {
   let connection: Connection | undefined;
-  return async (address, init = {}) => {
+  const send: typeof fetch = async (address, init = {}) => {
     const url = new URL(String(address));
     connection ??= await connect(url, network);
     const { request, options } = connection;
@@ -22,17 +23,23 @@ export function createFetch(network: Network, idleMs: number): typeof fetch {
         headers: init.headers as Record<string, string>,
         signal: init.signal ?? undefined,
       });
-      let current: { destroy(error: Error): void } = outgoing;
+      let incoming: IncomingMessage | undefined;
       const silence = setTimeout(() => {
-        current.destroy(new Error(`nothing came for ${idleMs / 1000} s`));
+        (incoming ?? outgoing).destroy(new Error(`nothing came for ${idleMs / 1000} s`));
       }, idleMs);
 
-      outgoing.on('close', () => clearTimeout(silence)).on('error', reject);
-      outgoing.on('response', (incoming) => {
-        current = incoming.on('data', () => silence.refresh());
-        const headers = incoming.headers as Record<string, string>;
+      outgoing.on('close', () => clearTimeout(silence));
+      outgoing.on('error', (error) => {
+        // A server may drop a kept connection just as it is reused. llama.cpp always does.
+        const dropped = outgoing.reusedSocket && /ECONNRESET|EPIPE/.test(codeOf(error) ?? '');
+        if (dropped && !incoming) resolve(send(address, init));
+        else reject(error);
+      });
+      outgoing.on('response', (response) => {
+        incoming = response.on('data', () => silence.refresh());
+        const headers = response.headers as Record<string, string>;
         try {
-          resolve(new Response(bodyOf(incoming), { status: incoming.statusCode, headers }));
+          resolve(new Response(bodyOf(response), { status: response.statusCode, headers }));
         } catch (error) {
           reject(error);
         }
@@ -40,6 +47,7 @@ export function createFetch(network: Network, idleMs: number): typeof fetch {
       outgoing.end(init.body);
     });
   };
+  return send;
 }
 
 function bodyOf(incoming: IncomingMessage): ReadableStream<Uint8Array> {

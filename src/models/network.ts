@@ -16,24 +16,33 @@ export interface Connection {
 }
 
 const LOOPBACK = /^(localhost|127\.\d+\.\d+\.\d+|\[::1\])$/;
+const CERTIFICATES = 'NODE_EXTRA_CA_CERTS';
 
 export function networkFor(baseUrl: string, env: Environment): Network {
-  return { proxy: proxyFor(new URL(baseUrl), env), certificatesFile: env.NODE_EXTRA_CA_CERTS };
+  const variable = proxyVariable(new URL(baseUrl), env);
+  const proxy = variable && env[variable]?.replace(/^(?!\w+:\/\/)/, 'http://');
+  return { proxy, certificatesFile: env[CERTIFICATES] };
 }
 
-function proxyFor(url: URL, env: Environment): string | undefined {
-  const read = (name: string) => env[name] || env[name.toUpperCase()];
-  const proxy = read(url.protocol === 'https:' ? 'https_proxy' : 'http_proxy');
-  if (!proxy || LOOPBACK.test(url.hostname)) return undefined;
+/** The variables of `env` that bear on how `baseUrl` is reached. */
+export function networkVariables(baseUrl: string, env: Environment): string[] {
+  const url = new URL(baseUrl);
+  const certificates = url.protocol === 'https:' && env[CERTIFICATES] ? CERTIFICATES : undefined;
+  return [proxyVariable(url, env), certificates].filter((name) => name !== undefined);
+}
+
+function proxyVariable(url: URL, env: Environment): string | undefined {
+  const spelt = (name: string) => (env[name] ? name : name.toUpperCase());
+  const variable = spelt(url.protocol === 'https:' ? 'https_proxy' : 'http_proxy');
+  if (!env[variable] || LOOPBACK.test(url.hostname)) return undefined;
 
   const port = url.port || (url.protocol === 'https:' ? '443' : '80');
-  const exempt = (read('no_proxy') ?? '').split(/[\s,]+/).some((entry) => {
+  const exempt = (env[spelt('no_proxy')] ?? '').split(/[\s,]+/).some((entry) => {
     const domain = entry.toLowerCase().replace(/^\*?\./, '');
     const hosts = [`.${url.hostname}`, `.${url.hostname}:${port}`];
     return domain === '*' || hosts.some((host) => host.endsWith(`.${domain}`));
   });
-  if (exempt) return undefined;
-  return proxy.includes('://') ? proxy : `http://${proxy}`;
+  return exempt ? undefined : variable;
 }
 
 export async function connect(url: URL, { proxy, certificatesFile }: Network): Promise<Connection> {

@@ -4,6 +4,7 @@ import type {
   SharedV4ProviderOptions,
 } from '@ai-sdk/provider';
 import type { Part } from '../protocol/models.ts';
+import { isObject } from '../protocol/parts.ts';
 
 export type Message =
   | { role: 'user'; text: string }
@@ -70,8 +71,4 @@ function toContent(part: Part, own: boolean, idOf: (id: string) => string): Assi
       return [{ type: 'tool-call', ...call }];
     }
   }
-}
-
-export function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

@@ -2,6 +2,7 @@ import type { LanguageModelV4 } from '@ai-sdk/provider';
 import type { Route } from '../protocol/models.ts';
 import { createFetch } from './fetch.ts';
 import type { Network } from './network.ts';
+import { VENDORS } from './presets.ts';
 import { splitName } from './routes.ts';
 
 const REMEMBERED = 64;
@@ -43,6 +44,10 @@ async function createModel(route: Route, key: string | undefined, fetch: typeof 
     case 'openai-responses':
       return (await import('@ai-sdk/openai')).createOpenAI(settings).responses(model);
     case 'openai-chat': {
+      // OpenAI's own newer models refuse parameters that every other such server takes.
+      if (baseURL === VENDORS[route.api].baseUrl) {
+        return (await import('@ai-sdk/openai')).createOpenAI(settings).chat(model);
+      }
       const { createOpenAICompatible } = await import('@ai-sdk/openai-compatible');
       const options = { name: 'compatible', baseURL, fetch, apiKey: key, includeUsage: true };
       return createOpenAICompatible(options)(model);

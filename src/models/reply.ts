@@ -9,6 +9,9 @@ export interface RawReply {
   cutShort?: 'length' | 'content-filter';
 }
 
+/** How vLLM, OpenRouter, DeepSeek and Gemini end a reply that they could not finish. */
+const GAVE_UP = /abort|error|insufficient|^other$|malformed|unexpected/i;
+
 type Prose = Extract<Part, { text: string }>;
 
 /** Gathers a whole reply, or throws. No part of a broken stream is ever returned. */
@@ -46,7 +49,8 @@ export async function readReply(
       }
       case 'finish': {
         const { unified, raw } = chunk.finishReason;
-        if (unified === 'error') throw new ModelFailure(`The model gave up: ${raw}`, true);
+        if (unified === 'error' || (unified === 'other' && GAVE_UP.test(raw ?? '')))
+          throw new ModelFailure(`The model gave up: ${raw}`, true);
         if (unified === 'interrupted') break;
         const cutShort = unified === 'length' || unified === 'content-filter' ? unified : undefined;
         reply = { content, usage: chunk.usage, cutShort };

@@ -3,7 +3,8 @@ import { AgencyError } from '../protocol/errors.ts';
 import { describeIssues } from '../protocol/issues.ts';
 import type { Route } from '../protocol/models.ts';
 import catalog from './catalog.json' with { type: 'json' };
-import { type Environment, fingerprint, readKey } from './credentials.ts';
+import { type Environment, fingerprintsOf, readKey } from './credentials.ts';
+import { networkVariables } from './network.ts';
 import { asPreset, PRESETS, type Preset, VENDORS } from './presets.ts';
 
 /** Reasoning models can think in silence for minutes. */
@@ -80,12 +81,16 @@ function providerNamed(name: string, { config, configFile }: RouteSources): Pres
 function endpointOf(name: string, sources: RouteSources): Omit<Route, 'style' | 'timeout_ms'> {
   const { provider: providerName, model } = splitName(name);
   const provider = providerNamed(providerName, sources);
+  const { env } = sources;
+  const base_url = baseUrlOf(provider, env);
+  const key_env = keyVariableOf(name, provider, env);
   const facts = CATALOG[name] ?? CATALOG[`${VENDORS[provider.api].name}/${model}`];
   return {
     name,
     api: provider.api,
-    base_url: baseUrlOf(provider, sources.env),
-    key: keyOf(name, provider, sources.env),
+    base_url,
+    key_env,
+    fingerprints: fingerprintsOf(env, [key_env ?? [], networkVariables(base_url, env)].flat()),
     ...facts,
     max_output_tokens:
       facts && Math.min(facts.max_output_tokens ?? Infinity, DEFAULT_OUTPUT_TOKENS),
@@ -106,11 +111,8 @@ function baseUrlOf({ api, baseUrl, baseUrlVariable }: Preset, env: Environment):
   return lacksVersion ? url + new URL(vendorUrl).pathname : url;
 }
 
-function keyOf(name: string, { keyVariables }: Preset, env: Environment): Route['key'] {
-  for (const variable of keyVariables) {
-    const key = readKey(env, variable);
-    if (key) return { env: variable, fingerprint: fingerprint(key) };
-  }
-  if (keyVariables.length === 0) return undefined;
+function keyVariableOf(name: string, { keyVariables }: Preset, env: Environment) {
+  const found = keyVariables.find((variable) => readKey(env, variable));
+  if (found || keyVariables.length === 0) return found;
   throw new AgencyError('config', `${name} needs a key. Export ${keyVariables[0]} and try again.`);
 }

@@ -1,5 +1,5 @@
 import type { EventDraft } from '../protocol/events.ts';
-import type { Approval, TaskAgent } from '../protocol/task.ts';
+import type { ApprovalDraft, TaskAgent } from '../protocol/task.ts';
 import type { ToolIntent } from '../protocol/tools.ts';
 import type { OpenCall } from './task-state.ts';
 
@@ -14,7 +14,7 @@ export type Action =
   | { kind: 'call_model'; agent: TaskAgent }
   | { kind: 'call_tool'; open: OpenCall }
   | { kind: 'recover_call'; open: OpenCall; intent: ToolIntent }
-  | { kind: 'ask_person'; approval: Omit<Approval, 'approval_id'> }
+  | { kind: 'ask_person'; approval: ApprovalDraft }
   | { kind: 'stop_children' }
   | { kind: 'finish'; draft: LastDraft }
   | { kind: 'sleep'; until: number }

@@ -1,17 +1,15 @@
-import { type Environment, holdsSameKeys, missingKeys } from '../models/credentials.ts';
+import { type Environment, missingKeys } from '../models/credentials.ts';
 import { AgencyError } from '../protocol/errors.ts';
 import type { EventDraft } from '../protocol/events.ts';
-import type { Approval, OpenApproval, TaskRecord, TaskSpec } from '../protocol/task.ts';
-import { isFinished } from '../protocol/task-record.ts';
+import type { ApprovalDraft, OpenApproval } from '../protocol/task.ts';
 import { shortId } from '../protocol/text.ts';
 import { newId } from '../store/hashes.ts';
 import { onlyMatch } from '../store/prefixes.ts';
 import type { TeamStore } from '../store/store.ts';
 import { untilCommitted } from '../store/task-log.ts';
+import { withDescendantWaits } from './ancestry.ts';
 import { routesOf } from './keyring.ts';
 import { jobFor, type Runtime } from './runtime.ts';
-
-type Unnumbered = Omit<Approval, 'approval_id'>;
 
 export interface Answer {
   decision: 'approved' | 'rejected';
@@ -21,18 +19,8 @@ export interface Answer {
   env?: Environment;
 }
 
-export function approvalRequired(approval: Unnumbered): EventDraft {
+export function approvalRequired(approval: ApprovalDraft): EventDraft {
   return { type: 'human.approval.required', approval_id: newId(), ...approval };
-}
-
-export function keysQuestion({ task_id }: TaskRecord, spec: TaskSpec): Unnumbered {
-  const names = missingKeys(routesOf(spec), {}).join(' and ');
-  const remedy = `Run \`agency watch ${shortId(task_id)}\` where it has the same value, or approve to use yours.`;
-  return {
-    kind: 'credentials',
-    title: `Go on with your ${names}?`,
-    reason: `The server restarted, and it never stores keys, so this task's ${names} is missing. ${remedy}`,
-  };
 }
 
 /** Answers the approval with this id, or the one that the task with this id waits for. */
@@ -66,41 +54,6 @@ export async function resolveApproval(
     runtime.queue.enqueue(jobFor(team, record));
   });
   return approval;
-}
-
-/** Takes the keys only if they are the task's own, and then lets a task that lacked them go on. */
-export async function offerKeys(
-  runtime: Runtime,
-  team: TeamStore,
-  { task_id, status }: TaskRecord,
-  env: Environment,
-  by: string,
-): Promise<void> {
-  const spec = await team.log.spec(task_id);
-  if (isFinished(status) || !holdsSameKeys(routesOf(spec), env)) return;
-  if (!runtime.keyring.get(task_id, spec)) runtime.keyring.set(task_id, env);
-
-  const { approval } = await team.records.get(task_id);
-  if (approval?.kind !== 'credentials') return;
-  await resolveApproval(runtime, team, approval.approval_id, { decision: 'approved', by, env });
-}
-
-/** A task that waits for a descendant shows what that descendant waits for. */
-export async function withDescendantWaits(
-  team: TeamStore,
-  tasks: TaskRecord[],
-): Promise<TaskRecord[]> {
-  if (tasks.every(({ status }) => isFinished(status))) return tasks;
-  const waits = new Map<string, TaskRecord>();
-  for (const waiting of await team.records.waiting()) {
-    for (let id = waiting.parent_id; id; id = (await team.records.get(id)).parent_id) {
-      waits.set(id, waiting);
-    }
-  }
-  return tasks.map((task) => {
-    const below = task.approval ? undefined : waits.get(task.task_id);
-    return below ? { ...task, status: below.status, approval: below.approval } : task;
-  });
 }
 
 export async function openApprovals(team: TeamStore): Promise<OpenApproval[]> {

@@ -1,10 +1,12 @@
-import { finalWords } from '../agents/conversation.ts';
+import { finalWords, isGoingInCircles } from '../agents/conversation.ts';
 import type { TaskAgent } from '../protocol/task.ts';
 import { isFinished, summarize } from '../protocol/task-record.ts';
 import { type Action, append, fail } from './actions.ts';
 import { continueCheck } from './checks.ts';
 import { followPipeline } from './pipeline.ts';
 import { conversationOf, type TaskState } from './task-state.ts';
+
+const MAX_REPEATS = 8;
 
 /** What a task must do next. Being pure, it gives a restarted server the same answer. */
 export function decide(state: TaskState, now: number): Action {
@@ -28,8 +30,14 @@ export function decide(state: TaskState, now: number): Action {
 function continueAgent(state: TaskState, step: string, agent: TaskAgent, now: number): Action {
   const conversation = conversationOf(state, agent.id);
   const words = finalWords(conversation);
+  if (words?.trim() === '' && state.spec.intent === 'question') {
+    return fail('The model gave no answer.');
+  }
   if (words !== undefined) {
     return append({ type: 'step.finished', step, outcome: 'done', summary: summarize(words) });
+  }
+  if (isGoingInCircles(conversation, MAX_REPEATS)) {
+    return fail(`No progress: the same calls had the same results ${MAX_REPEATS} times in a row.`);
   }
   if (conversation.replies >= agent.max_steps) {
     return fail(`The ${agent.id} did not finish in ${agent.max_steps} model calls.`);

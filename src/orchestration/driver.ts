@@ -7,7 +7,7 @@ import { Journal } from './journal.ts';
 import type { Job } from './queue.ts';
 import type { Runtime } from './runtime.ts';
 
-/** Advances one task until it ends or has to wait. A waiting task holds nothing. */
+/** Advances one task until it ends or has to wait. Only a retry's wait keeps its shell alive. */
 export async function drive(runtime: Runtime, job: Job, stopping: AbortSignal): Promise<void> {
   const team = runtime.store.team(job.teamId);
   const interruption = new AbortController();

@@ -1,15 +1,17 @@
 import { takeTurn } from '../agents/turn.ts';
 import type { EventDraft } from '../protocol/events.ts';
-import type { TaskAgent } from '../protocol/task.ts';
+import type { ApprovalDraft, TaskAgent } from '../protocol/task.ts';
 import type { ToolResult } from '../protocol/tools.ts';
 import type { TeamStore } from '../store/store.ts';
 import { passGate } from '../tools/gate.ts';
 import { recoverCall } from '../tools/recovery.ts';
 import type { ToolContext } from '../tools/tool.ts';
 import type { Action, LastDraft } from './actions.ts';
-import { approvalRequired, keysQuestion } from './approvals.ts';
+import { noticesOfWaiting } from './ancestry.ts';
+import { approvalRequired } from './approvals.ts';
 import type { Journal } from './journal.ts';
 import { requestCancel } from './lifecycle.ts';
+import { keysQuestion } from './lost-keys.ts';
 import { jobFor, type Runtime } from './runtime.ts';
 import { conversationOf, type OpenCall } from './task-state.ts';
 
@@ -30,13 +32,14 @@ export async function perform(
     case 'append':
       return journal.commit(action.drafts);
     case 'ask_person':
-      return journal.commit([approvalRequired(action.approval)]);
+      return ask(action.approval, drive);
     case 'call_model':
       return callModel(action.agent, drive);
     case 'call_tool':
       return callTool(action.open, drive);
     case 'recover_call': {
-      const result = await recoverCall(action.intent, toolContext(drive));
+      const context = toolContext(drive);
+      const result = await recoverCall(action.intent, context, context.workspace.orphanedAt());
       return journal.record([executed(action.open, result, 0)]);
     }
     case 'stop_children':
@@ -49,11 +52,17 @@ export async function perform(
   }
 }
 
-async function callModel(agent: TaskAgent, { runtime, team, journal, signal }: Drive) {
+async function ask(approval: ApprovalDraft, { team, journal }: Drive): Promise<void> {
+  const notices = await noticesOfWaiting(team, journal.state.record);
+  await journal.commit([approvalRequired(approval)], ...notices);
+}
+
+async function callModel(agent: TaskAgent, drive: Drive): Promise<void> {
+  const { runtime, team, journal, signal } = drive;
   const { spec, record } = journal.state;
   const { task_id, trace_id } = record;
   const credentials = runtime.keyring.get(task_id, spec);
-  if (!credentials) return journal.commit([approvalRequired(keysQuestion(record, spec))]);
+  if (!credentials) return ask(keysQuestion(task_id, runtime.keyring.lacks(spec)), drive);
 
   const drafts = await takeTurn(agent, conversationOf(journal.state, agent.id), {
     tools: runtime.tools.offers(agent.tools, spec.role),
@@ -88,9 +97,7 @@ async function callTool(open: OpenCall, drive: Drive): Promise<void> {
     },
     context,
   );
-  if ('suspend' in outcome) {
-    return journal.commit([approvalRequired({ kind: 'tool', ...outcome.suspend })]);
-  }
+  if ('suspend' in outcome) return ask({ kind: 'tool', ...outcome.suspend }, drive);
 
   // A call without effects can safely be lost to a crash, so one commit does for it.
   const started = journal.state.calls[0]?.intent ? [] : [{ ...start, title: outcome.title }];

@@ -1,4 +1,4 @@
-import { type Environment, holdsSameKeys } from '../models/credentials.ts';
+import { changedVariables, type Environment } from '../models/credentials.ts';
 import type { Route } from '../protocol/models.ts';
 import type { TaskSpec } from '../protocol/task.ts';
 
@@ -16,7 +16,12 @@ export class Keyring {
   /** Never someone else's keys, even under the right names. */
   get(taskId: string, spec: TaskSpec): Environment | undefined {
     const kept = this.#environments.get(taskId);
-    return kept ?? (holdsSameKeys(routesOf(spec), this.own) ? this.own : undefined);
+    return kept ?? (this.lacks(spec).length === 0 ? this.own : undefined);
+  }
+
+  /** The submitter's variables that this server was not started with. */
+  lacks(spec: TaskSpec): string[] {
+    return changedVariables(routesOf(spec), this.own);
   }
 
   set(taskId: string, env: Environment): void {

@@ -86,7 +86,7 @@ export async function resumeTasks(runtime: Runtime, withinMs: number): Promise<v
     const team = runtime.store.team(teamId);
     const old = runtime.now() - Date.parse(record.updated_at) > withinMs;
     if (old && (await wouldWork(runtime, team, record))) {
-      const reason = `It was interrupted at ${record.updated_at}, and the files may have changed since.`;
+      const reason = `It was interrupted. Its last step was at ${record.updated_at}, and the files may have changed since.`;
       const question = approvalRequired({
         kind: 'interrupted',
         title: 'Go on with this task?',

@@ -30,6 +30,7 @@ export const EventDraft = z.discriminatedUnion('type', [
   }),
   event('check.requested', { call: ToolCall }),
   event('child.started', { child_id: z.string() }),
+  event('child.waiting', { child_id: z.string().describe('The descendant that asks a person.') }),
   event('child.finished', { child_id: z.string(), status: Status, summary }),
 
   event('agent.prompted', { agent, text: z.string() }),

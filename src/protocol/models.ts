@@ -6,10 +6,10 @@ export const Route = z.object({
   name: z.string().describe('PROVIDER/MODEL'),
   api: Api,
   base_url: z.string(),
-  key: z
-    .object({ env: z.string(), fingerprint: z.string() })
-    .optional()
-    .describe('Lets a restarted server recognise the key without having stored it.'),
+  key_env: z.string().optional().describe('The variable that holds the key.'),
+  fingerprints: z
+    .record(z.string(), z.string())
+    .describe('Of the key and the network variables, by which a restarted server knows them.'),
   style: Style,
   timeout_ms: z.number(),
   context_window: z.number().optional(),

@@ -9,3 +9,8 @@ export function callsOf(content: readonly Part[]): ToolCall[] {
     part.type === 'call' ? [{ id: part.id, tool: part.tool, input: part.input }] : [],
   );
 }
+
+/** What a call's input must be. */
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}

@@ -64,6 +64,7 @@ export const Approval = Question.extend({
     .describe('A no to a tool call goes back to the agent. Any other no fails the task.'),
 });
 export type Approval = z.infer<typeof Approval>;
+export type ApprovalDraft = Omit<Approval, 'approval_id'>;
 
 export const OpenApproval = Approval.extend({ task_id: z.string() });
 export type OpenApproval = z.infer<typeof OpenApproval>;

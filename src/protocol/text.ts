@@ -27,3 +27,8 @@ export function plural(count: number, noun: string): string {
 export function shortId(id: string): string {
   return id.slice(0, 8);
 }
+
+/** As git judges it. UTF-16 counts as binary too. */
+export function looksBinary(content: Uint8Array): boolean {
+  return content.subarray(0, 8000).includes(0);
+}

@@ -35,7 +35,7 @@ export function diagnose(
       configFile,
       env,
     });
-    const key = route?.key ? `key from ${route.key.env}` : 'no key';
+    const key = route?.key_env ? `key from ${route.key_env}` : 'no key';
     return ok(
       `${route?.name} at ${route?.base_url}, ${key}${route?.price ? '' : ', price unknown'}`,
     );

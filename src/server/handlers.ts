@@ -1,14 +1,12 @@
 import type { Handlers } from '../gateway/rpc.ts';
 import type { Streams } from '../gateway/streams.ts';
-import {
-  offerKeys,
-  openApprovals,
-  resolveApproval,
-  withDescendantWaits,
-} from '../orchestration/approvals.ts';
+import { withDescendantWaits } from '../orchestration/ancestry.ts';
+import { openApprovals, resolveApproval } from '../orchestration/approvals.ts';
 import { requestCancel, submit } from '../orchestration/lifecycle.ts';
+import { offerKeys } from '../orchestration/lost-keys.ts';
 import type { Runtime } from '../orchestration/runtime.ts';
 import { AgencyError } from '../protocol/errors.ts';
+import type { EventOf } from '../protocol/events.ts';
 import type { Output } from '../protocol/methods.ts';
 import { covers } from '../protocol/roles.ts';
 import type { TaskRecord } from '../protocol/task.ts';
@@ -70,12 +68,13 @@ export function createHandlers(runtime: Runtime, host: Host, server: Controls): 
       const { netChanges, renderPatch } = await import('../workspace/patch.ts');
       const { log, records, blobs } = teamOf(caller);
       const events = await log.read((await records.get(task_id)).task_id);
+      const { root } = (events[0] as EventOf<'task.created'>).workspace;
       const changes = netChanges(
         events.flatMap((event) => (event.type === 'tool.executed' && event.changes) || []),
       );
       return {
         files: [...new Set(changes.map(({ path }) => path))],
-        patch: await renderPatch(blobs, changes),
+        patch: await renderPatch(blobs, root, changes),
       };
     },
 

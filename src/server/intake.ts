@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { ATTACHMENT_REF } from '../agents/briefing.ts';
-import { digest } from '../memory/digest.ts';
+import { digest, withinLineLimit } from '../memory/digest.ts';
 import { layoutOf } from '../memory/layout.ts';
 import type { Environment } from '../models/credentials.ts';
 import { resolveRoutes } from '../models/routes.ts';
@@ -14,6 +14,7 @@ import type { LocalHome } from '../protocol/local-home.ts';
 import type { NewTask } from '../protocol/methods.ts';
 import { covers, type Role } from '../protocol/roles.ts';
 import type { TaskAgent } from '../protocol/task.ts';
+import type { Blobs } from '../store/blobs.ts';
 import { newId, sha256 } from '../store/hashes.ts';
 import type { Caller } from '../store/tokens.ts';
 import { toolchainOf } from '../workspace/toolchain.ts';
@@ -83,12 +84,7 @@ export async function planTask(
       priority: request.priority,
       role,
       goal: request.goal,
-      attachment: attachment?.trim()
-        ? {
-            digest: digest(attachment, ATTACHMENT_REF).text,
-            hash: await team.blobs.put(Buffer.from(attachment)),
-          }
-        : undefined,
+      attachment: attachment?.trim() ? await attach(attachment, team.blobs) : undefined,
       workspace: { ...place, toolchain: toolchainOf(env), sandbox: config.sandbox },
       layout: layoutOf(place.directory),
       tests: steps.some((step) => 'check' in step) ? testsOf(place, env) : undefined,
@@ -96,6 +92,11 @@ export async function planTask(
       agents,
     },
   };
+}
+
+async function attach(text: string, blobs: Blobs) {
+  const log = withinLineLimit(Buffer.from(text));
+  return { digest: digest(String(log), ATTACHMENT_REF).text, hash: await blobs.put(log) };
 }
 
 /** A task never has more than its starter, nor a child more than its parent. */

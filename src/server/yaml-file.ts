@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { AgencyError, codeOf, messageOf } from '../protocol/errors.ts';
 import { describeProblem, type Problem, problemsOf, UNKNOWN_KEY } from '../protocol/issues.ts';
 import { MIB } from '../protocol/limits.ts';
+import { looksBinary } from '../protocol/text.ts';
 
 /** A file that is missing or empty means the defaults. */
 export function loadYaml<Value>(schema: z.ZodType<Value>, file: string): Value {
@@ -15,7 +16,7 @@ export function loadYaml<Value>(schema: z.ZodType<Value>, file: string): Value {
     throw new AgencyError('config', `${file} cannot be read: ${messageOf(error)}`);
   }
   if (content.length > MIB) throw new AgencyError('config', `${file} is over 1 MiB.`);
-  if (content.includes(0))
+  if (looksBinary(content))
     throw new AgencyError('config', `${file} is not UTF-8. Save it as that.`);
   return parseYaml(schema, new TextDecoder().decode(content), file);
 }

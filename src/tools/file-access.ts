@@ -1,4 +1,6 @@
 import * as z from 'zod';
+import { looksBinary } from '../protocol/text.ts';
+import { isWithin } from '../workspace/paths.ts';
 import type { Location } from '../workspace/workspace.ts';
 import { Refusal, type ToolContext } from './tool.ts';
 
@@ -11,7 +13,7 @@ export const FilePath = z
 export function locateForReading(path: string, { workspace, role }: ToolContext): Location {
   const location = workspace.locate(path);
   if (location.zone === 'secret') throw new Refusal(`${location.real} is hidden from agents.`);
-  if (location.path === location.real) {
+  if (!isWithin(workspace.spec.root, location.real)) {
     const instead = role === 'reader' ? '' : ' A command can read it, if it holds no secrets.';
     throw new Refusal(`${location.real} is outside the project ${workspace.spec.root}.${instead}`);
   }
@@ -32,7 +34,7 @@ export async function judgeWrite({ path }: { path: string }, { workspace }: Tool
 }
 
 export function demandText(path: string, content: Buffer): void {
-  if (content.subarray(0, 8000).includes(0)) {
+  if (looksBinary(content)) {
     throw new Error(`${path} is binary or UTF-16 (${content.length} bytes). Use a command for it.`);
   }
 }

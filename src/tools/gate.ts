@@ -1,14 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isObject } from '../models/prompt.ts';
 import { messageOf } from '../protocol/errors.ts';
 import { describeIssues } from '../protocol/issues.ts';
 import type { ToolCall } from '../protocol/models.ts';
+import { isObject } from '../protocol/parts.ts';
 import { covers } from '../protocol/roles.ts';
 import { clip } from '../protocol/text.ts';
 import type { Question, ToolIntent, ToolResult } from '../protocol/tools.ts';
 import { recoverCall } from './recovery.ts';
 import type { ToolRegistry } from './registry.ts';
-import { Refusal, type Tool, type ToolContext } from './tool.ts';
+import { type Prepared, Refusal, type Tool, type ToolContext } from './tool.ts';
 
 export interface GateRequest {
   call: ToolCall;
@@ -29,38 +29,44 @@ export async function passGate(
   context: ToolContext,
 ): Promise<GateOutcome> {
   const { call, answer } = request;
+  const { signal, workspace } = context;
   let title = call.tool;
-  let committing = false;
-  try {
-    const tool = findTool(registry, request, context);
-    const input = parseInput(tool, call.input);
-    title = tool.title(input);
-    if (answer && !answer.approved) throw new Refusal(rejection(answer.note));
-
-    const attempt = async (): Promise<GateOutcome> => {
-      const doubt = await tool.judge?.(input, context);
-      const question = doubt && { title, paths: undefined, risk: tool.risk, ...doubt };
-      if (question && !isDeepStrictEqual(question, answer?.question)) return { suspend: question };
-
-      const { intent, run } = await tool.prepare(input, context);
-      context.signal.throwIfAborted();
-      committing = true;
-      if (intent) await request.begin(title, intent);
-      committing = false;
-      const result = await run().catch((error) => {
-        if (intent && context.signal.aborted) return recoverCall(intent, context);
-        throw error;
-      });
-      return { title, result };
-    };
-    return await (tool.risk === 'read'
-      ? attempt()
-      : context.workspace.inTurn(context.signal, attempt));
-  } catch (error) {
-    if (committing || error === context.signal.reason) throw error;
+  const failed = (error: unknown): GateOutcome => {
+    if (error === signal.reason) throw error;
     const status = error instanceof Refusal ? 'refused' : 'error';
     return { title, result: { status, output: messageOf(error) } };
+  };
+
+  let tool: Tool;
+  let input: unknown;
+  try {
+    tool = findTool(registry, request, context);
+    input = parseInput(tool, call.input);
+    title = tool.title(input);
+    if (answer && !answer.approved) throw new Refusal(rejection(answer.note));
+  } catch (error) {
+    return failed(error);
   }
+
+  const consider = async (): Promise<Prepared | GateOutcome> => {
+    const doubt = await tool.judge?.(input, context);
+    const question = doubt && { title, paths: undefined, risk: tool.risk, ...doubt };
+    const granted = !question || isDeepStrictEqual(question, answer?.question);
+    return granted ? tool.prepare(input, context) : { suspend: question };
+  };
+  const attempt = async (): Promise<GateOutcome> => {
+    const plan = await consider().catch(failed);
+    if (!('run' in plan)) return plan;
+    signal.throwIfAborted();
+    if (plan.intent) await request.begin(title, plan.intent);
+    try {
+      return { title, result: await plan.run() };
+    } catch (error) {
+      if (!plan.intent || !signal.aborted) return failed(error);
+      return { title, result: await recoverCall(plan.intent, context) };
+    }
+  };
+  return tool.risk === 'read' ? attempt() : workspace.inTurn(signal, attempt);
 }
 
 function findTool(registry: ToolRegistry, { call, allowed }: GateRequest, { role }: ToolContext) {

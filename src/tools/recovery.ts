@@ -10,13 +10,20 @@ const NOTES = {
     'interrupted, outcome unknown: the server stopped while this ran. Check what it did before you repeat it',
 };
 
-/** The result of a call that started and was cut off. Nothing is done a second time. */
-export async function recoverCall(intent: ToolIntent, context: ToolContext): Promise<ToolResult> {
+/**
+ * The result of a call that started and was cut off. Nothing is done a second time.
+ * Files that were written after the time `until` are someone else's work.
+ */
+export async function recoverCall(
+  intent: ToolIntent,
+  context: ToolContext,
+  until?: number,
+): Promise<ToolResult> {
   const { workspace, signal } = context;
   const status = signal.reason === CANCELLED ? 'cancelled' : 'interrupted';
   try {
     if (intent.kind === 'write') return settleWrite(intent.change, workspace);
-    const end = { status, note: NOTES[status], output: workspace.partialOutput() } as const;
+    const end = { status, note: NOTES[status], output: workspace.partialOutput(), until } as const;
     return await commandResult(end, intent.snapshot, context);
   } catch (error) {
     return { status, output: `[${NOTES[status]}]\n${messageOf(error)}` };

@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { sha256 } from '../store/hashes.ts';
 import { upToRepositoryTop } from './paths.ts';
@@ -27,9 +27,7 @@ export class IgnoreRules {
     const [top = root] = folders;
     let rules = new IgnoreRules(top, readRules(join(top, '.git/info/exclude')));
     for (const folder of folders.slice(0, -1)) rules = rules.within(folder);
-    // A task in an ignored folder still has changes worth keeping.
-    const inherited = root !== top && rules.ignores(root, true) ? undefined : rules;
-    return new IgnoreRules(root, DEFAULTS, inherited);
+    return new IgnoreRules(root, DEFAULTS, rules);
   }
 
   /** These rules, and the folder's own `.gitignore` above them. */
@@ -42,6 +40,9 @@ export class IgnoreRules {
     const relative = path.slice(this.base.length + 1) + (isFolder ? '/' : '');
     this.#matcher ??= ignore({ ignorecase: false, allowRelativePaths: true }).add(this.text);
     const { ignored, unignored } = this.#matcher.test(relative);
+    // A walk is in an ignored folder only if a nearer file says so, or if the task works there.
+    const parent = dirname(relative);
+    if (ignored && parent !== '.' && this.#matcher.ignores(`${parent}/`)) return false;
     return ignored || (!unignored && (this.outer?.ignores(path, isFolder) ?? false));
   }
 }

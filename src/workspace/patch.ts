@@ -1,7 +1,10 @@
 import { isUtf8 } from 'node:buffer';
+import { relative, resolve } from 'node:path';
 import { formatPatch, type StructuredPatchHunk, structuredPatch } from 'diff';
+import { looksBinary } from '../protocol/text.ts';
 import type { FileChange, FileVersion } from '../protocol/tools.ts';
 import type { Blobs } from '../store/blobs.ts';
+import { upToRepositoryTop } from './paths.ts';
 
 /** A diff takes time quadratic in the number of changes. Past this, the file is shown as replaced. */
 const MAX_CHANGED_LINES = 2000;
@@ -25,18 +28,24 @@ export function netChanges(changes: readonly FileChange[]): FileChange[] {
     .filter(({ before, after }) => !same(before, after));
 }
 
-export async function renderPatch(blobs: Blobs, changes: readonly FileChange[]): Promise<string> {
+/** Like git, it names files from the top of the repository, so `git apply` finds them. */
+export async function renderPatch(
+  blobs: Blobs,
+  root: string,
+  changes: readonly FileChange[],
+): Promise<string> {
+  const top = upToRepositoryTop(root).at(-1) ?? root;
   const textOf = async (version: FileVersion | null) => {
     if (!version) return '';
     const content = version.omitted ? undefined : await blobs.get(version.hash);
-    return content && isUtf8(content) && !content.includes(0) ? String(content) : undefined;
+    return content && isUtf8(content) && !looksBinary(content) ? String(content) : undefined;
   };
 
   let patch = '';
   for (const { path, before, after } of changes) {
     const [old, next] = [await textOf(before), await textOf(after)];
     const readable = old !== undefined && next !== undefined;
-    const name = path.replace(/^\//, '');
+    const name = relative(top, resolve(root, path));
     patch += formatPatch({
       isGit: true,
       isCreate: !before,

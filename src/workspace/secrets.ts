@@ -1,5 +1,5 @@
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { WorkspaceSpec } from '../protocol/task.ts';
 import { existing } from './paths.ts';
 
@@ -21,15 +21,15 @@ const IN_HOME = [
 
 const IN_SYSTEM = ['/etc/shadow', '/etc/gshadow', '/etc/ssh', '/etc/ssl/private'];
 
-/** The real paths that no tool and no command may read. `own` are the server's. */
+/** What no tool and no command may touch, whether it exists yet or not. `own` are the server's. */
 export function secretPaths({ toolchain, sandbox }: WorkspaceSpec, own: string[]): string[] {
-  const homes = [...new Set([toolchain.HOME ?? homedir(), homedir()])];
-  return existing([
+  const named = [
     ...own,
     ...IN_SYSTEM,
-    ...homes.flatMap((home) => [
+    ...existing([toolchain.HOME ?? homedir(), homedir()]).flatMap((home) => [
       ...IN_HOME.map((name) => join(home, name)),
-      ...sandbox.hide.map((path) => (path.startsWith('~') ? join(home, path.slice(1)) : path)),
+      ...sandbox.hide.map((path) => resolve(home, path.replace(/^~\//, ''))),
     ]),
-  ]);
+  ];
+  return [...new Set([...named, ...existing(named)])];
 }

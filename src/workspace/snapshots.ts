@@ -20,6 +20,8 @@ const SLICE_MS = 15;
 interface Known {
   entry: Entry;
   isFolder: boolean;
+  /** Whether the ignore rules name it. Other names can be left out too. */
+  byRule?: boolean;
   /** While this stays the same, so does a file's content. */
   stamp?: string;
   rules?: string;
@@ -59,7 +61,7 @@ class Scan {
 
   async folder(path: string, inherited: IgnoreRules, last: Known | undefined): Promise<Known> {
     const listing = unlessUnreadable(() => readdirSync(path, { withFileTypes: true }));
-    if (!listing) return { entry: IGNORED, isFolder: true, stamp: 'unreadable' };
+    if (!listing) return { entry: IGNORED, isFolder: true };
     const hasRules = listing.some(({ name }) => name === '.gitignore');
     const rules = hasRules ? inherited.within(path) : inherited;
     const sameRules = last?.rules === rules.identity;
@@ -72,12 +74,11 @@ class Scan {
       const isFolder = item.isDirectory();
       const old = last?.children?.get(item.name);
       const ignored =
-        sameRules && old?.isFolder === isFolder
-          ? old.entry === IGNORED && !old.stamp
-          : rules.ignores(itemPath, isFolder);
+        sameRules && old?.isFolder === isFolder ? old.byRule : rules.ignores(itemPath, isFolder);
 
       let known: Known;
-      if (ignored || this.#skips(item, itemPath)) known = { entry: IGNORED, isFolder };
+      if (ignored || this.#skips(item, itemPath))
+        known = { entry: IGNORED, isFolder, byRule: ignored };
       else if (isFolder) known = await this.folder(itemPath, rules, old);
       else known = this.#file(itemPath, old);
       children.set(item.name, known);
@@ -114,7 +115,7 @@ class Scan {
       const entry = this.#version(path, stats, kept);
       return { entry, isFolder: false, stamp: isSettled(stats) ? stamp : undefined };
     });
-    return known ?? { entry: IGNORED, isFolder: false, stamp: 'unreadable' };
+    return known ?? { entry: IGNORED, isFolder: false };
   }
 
   #version(path: string, stats: Stats, kept: boolean): Entry {

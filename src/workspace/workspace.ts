@@ -1,19 +1,21 @@
-import { mkdirSync } from 'node:fs';
+import { lstatSync, mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, relative, resolve } from 'node:path';
 import type { WorkspaceSpec } from '../protocol/task.ts';
 import type { FileChange } from '../protocol/tools.ts';
 import type { Blobs } from '../store/blobs.ts';
 import type { Checkout } from './checkout.ts';
-import { isWithin, realPath } from './paths.ts';
+import { existing, isWithin, realPath } from './paths.ts';
 import { Output } from './sandbox/output.ts';
 import type { Sandbox } from './sandbox/sandbox.ts';
-import { Shell } from './sandbox/shell.ts';
+import { orphanedAt, Shell } from './sandbox/shell.ts';
 import { secretPaths } from './secrets.ts';
 import { diffTrees } from './trees.ts';
 
 const PROTECTED = /(^|\/)\.(git|agency)(\/|$)/i;
 const SYSTEM = /^(\/private)?\/(bin|boot|dev|etc|lib\w*|proc|run|sbin|sys|usr|System|Library)\//;
+/** How long processes may still write once they have been told to die. */
+const KILL_MS = 30;
 
 export interface Location {
   real: string;
@@ -71,10 +73,22 @@ export class Workspace {
     return this.parts.checkout.inTurn(signal, write);
   }
 
-  async changesSince(before: string): Promise<{ snapshot: string; changes: FileChange[] }> {
+  /** What has changed since a snapshot, leaving out files last written after the time `until`. */
+  async changesSince(
+    before: string,
+    until?: number,
+  ): Promise<{ snapshot: string; changes: FileChange[] }> {
     this.parts.checkout.sweep();
     const snapshot = await this.#snapshot();
-    return { snapshot, changes: await diffTrees(this.blobs, before, snapshot) };
+    const changes = await diffTrees(this.blobs, before, snapshot);
+    const inTime = ({ path, after }: FileChange) =>
+      until === undefined || !after || lstatSync(join(this.spec.root, path)).ctimeMs <= until;
+    return { snapshot, changes: changes.filter(inTime) };
+  }
+
+  /** The latest time at which a command of a server that has died can have written a file. */
+  orphanedAt(): number {
+    return (orphanedAt(this.parts.scratch) ?? performance.timeOrigin) + KILL_MS;
   }
 
   /** Does all that could fail before a command runs, and returns a snapshot of the files. */
@@ -110,7 +124,7 @@ export class Workspace {
 
     const sandbox = await this.sandbox();
     this.#secrets = undefined;
-    const hidden = this.#secretPaths();
+    const hidden = existing(this.#secretPaths());
     const guard = checkout.guard();
     try {
       this.#shell = await Shell.start(sandbox, {

@@ -8,13 +8,15 @@ export const shell = (command, more) => call('run_command', { command, ...more }
 export const read = (path, more) => call('read_file', { path, ...more });
 export const write = (path, content) => call('write_file', { path, content });
 export const edit = (path, old, next) => call('edit_file', { path, edits: [{ old, new: next }] });
+/** Calls that differ, as those of an agent that is getting somewhere do. */
+export const look = (step) => read(`missing-${step}`);
 export const done = { text: 'Done.' };
 
 /**
  * A model that speaks all four wire formats. The script is a function of the request, or a list of
  * replies and such functions, used once each and followed by `done`. A reply is
  *   { text?, chunks?, calls?: [{ tool, input | json, id? }], reasoning?, signature?, usage?,
- *     truncated?, breaks?: 'end' | 'reset' | 'stall' }   or   { status, error?, headers? }
+ *     truncated?, finish?, breaks?: 'end' | 'reset' | 'stall' }   or   { status, error?, headers? }
  */
 export async function startModel(script = [], makeServer = createServer) {
   const requests = [];

@@ -27,7 +27,7 @@ const openaiChat = {
             ),
           },
     ),
-  *frames({ reasoning, signature, pieces, calls, usage, truncated }) {
+  *frames({ reasoning, signature, pieces, calls, usage, truncated, finish }) {
     const delta = (delta, finish_reason = null) =>
       data({ id: 'chat', created: 1, model: 'm', choices: [{ index: 0, delta, finish_reason }] });
     yield delta({ role: 'assistant', content: '' });
@@ -41,7 +41,7 @@ const openaiChat = {
       yield delta({ tool_calls: [{ index, function: { arguments: halves[1] } }] });
     }
     yield MIDWAY;
-    yield delta({}, truncated ? 'length' : calls.length > 0 ? 'tool_calls' : 'stop');
+    yield delta({}, finish ?? (truncated ? 'length' : calls.length > 0 ? 'tool_calls' : 'stop'));
     yield data({
       choices: [],
       usage: {

@@ -7,7 +7,11 @@ import { read, write } from '../support/scripted-model.js';
 
 test('ask prints the answer alone on standard output, reads piped input, and can change nothing', async () => {
   const lab = freshLab();
-  const model = await lab.useModel([write('f', 'x'), { text: 'It is 42.' }]);
+  const model = await lab.useModel([
+    { text: 'Let me see.', ...write('f', 'x') },
+    { text: 'It is 7', breaks: 'end' },
+    { text: 'It is 42.' },
+  ]);
   const run = await lab.agency(['ask', 'What', 'is it?'], { input: '\ufeffthe piped\r\nlog' });
   expect(run).toMatchObject({ code: 0, stdout: 'It is 42.\n' });
   expect(model.requests[0].history.at(-1).text).toMatch(

@@ -102,6 +102,18 @@ describe.runIf(has('namespaces'))('run_command', () => {
     expect(unknown).toContain('Logs of this task: log1');
   });
 
+  test('is not upset by a Node server in the background', async () => {
+    const server = `node -e "console.log('up'); fs.writeFileSync('/tmp/up', ''); setInterval(() => {}, 999)" &`;
+    const task = await lab.run([
+      shell(`${server} until [ -e /tmp/up ]; do sleep 0.05; done`),
+      shell('seq 500000'),
+    ]);
+    expect(task.results[1]).toMatchObject({
+      exit_code: 0,
+      output: expect.stringContaining('500000'),
+    });
+  });
+
   test('survives scripts that signal their whole group', async () => {
     const task = await lab.run([
       shell('trap "kill 0" EXIT; echo bye'),

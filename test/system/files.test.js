@@ -186,13 +186,17 @@ describe('paths are judged by where they lead', () => {
     const directory = commitAll(lab.project());
     symlinkSync('.git/hooks', join(directory, 'innocent'));
     symlinkSync(join(lab.state, 'server.json'), join(directory, 'token'));
-    const writes = ['innocent/pre-commit', '.git/config', '.agency/config.yaml', 'token'].map(
-      (path) => write(path, 'x'),
-    );
+    const writes = [
+      'innocent/pre-commit',
+      '.git/config',
+      '.agency/config.yaml',
+      'token',
+      '~/.zshrc',
+    ].map((path) => write(path, 'x'));
     const task = await lab.run([...writes, read('token'), read('/proc/self/environ'), read('..')], {
       directory,
     });
-    expect(task.results.map(({ status }) => status)).toEqual(Array(7).fill('refused'));
+    expect(task.results.map(({ status }) => status)).toEqual(Array(8).fill('refused'));
   });
 });
 
@@ -211,6 +215,22 @@ describe('the diff', () => {
     const { stdout } = await lab.agency(['diff', task.id.slice(0, 6)]);
     execFileSync('git', ['apply', '--reverse'], { cwd: directory, input: stdout, stdio: 'pipe' });
     expect(git(directory, 'status', '--short')).toBe('');
+  });
+
+  test("applies from a project deep in a repository, around the user's own edit", async () => {
+    const lines = (first, last) => `${first}\n${'same\n'.repeat(9)}${last}\n`;
+    const top = commitAll(lab.project({ 'app/package.json': '{}', 'app/f': lines('v1', 'old') }));
+    const directory = join(top, 'app');
+    const userEdits = () => {
+      writeFileSync(join(directory, 'f'), lines('v2', 'mine'));
+      return edit('f', 'v2', 'v3');
+    };
+    const task = await lab.run([edit('f', 'v1', 'v2'), userEdits], { directory });
+    execFileSync('git', ['apply', '--reverse'], {
+      cwd: directory,
+      input: (await task.call('task.diff')).patch,
+    });
+    expect(task.file('f')).toBe(lines('v1', 'mine'));
   });
 
   test('still applies when a large file changed throughout', async () => {

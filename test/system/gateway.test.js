@@ -10,7 +10,7 @@ import { httpTransport } from '../../src/client/http-transport.ts';
 import { TaskEvent } from '../../src/protocol/events.ts';
 import { METHODS } from '../../src/protocol/methods.ts';
 import { freshLab, never, sharedLab } from '../support/lab.js';
-import { read, write } from '../support/scripted-model.js';
+import { look, read, write } from '../support/scripted-model.js';
 
 const lab = sharedLab();
 const bearer = (token = lab.address.token) => ({ authorization: `Bearer ${token}` });
@@ -214,7 +214,7 @@ describe('event streams', () => {
       await expect.poll(() => task).toBeDefined();
       if (results.length % 10 === 0)
         watchers.push(send(`/tasks/${task.id}/events`, bearer()).then(text));
-      return results.length < 60 ? read('.') : { text: 'Done.' };
+      return results.length < 60 ? look(results.length) : { text: 'Done.' };
     });
     await task.finished();
     for (const stream of await Promise.all(watchers))

@@ -6,12 +6,12 @@ import { createServer as createSecureServer } from 'node:https';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { sharedLab } from '../support/lab.js';
+import { never, sharedLab } from '../support/lab.js';
 import { has } from '../support/needs.js';
 
 const lab = sharedLab();
 
-async function secureModel() {
+async function secureModel(script) {
   const [key, cert] = ['key.pem', 'cert.pem'].map((name) => join(lab.project(), name));
   const names = 'subjectAltName=DNS:models.invalid,IP:127.0.0.1';
   const request = [
@@ -27,7 +27,10 @@ async function secureModel() {
   ];
   execFileSync('openssl', [...request, '-keyout', key, '-out', cert], { stdio: 'ignore' });
   const identity = { key: readFileSync(key), cert: readFileSync(cert) };
-  return { cert, model: await lab.model([], (handler) => createSecureServer(identity, handler)) };
+  return {
+    cert,
+    model: await lab.model(script, (handler) => createSecureServer(identity, handler)),
+  };
 }
 
 const runAt = (base_url, env) =>
@@ -42,6 +45,20 @@ describe.runIf(has('openssl'))("a submitter's network settings", () => {
       status: 'failed',
       summary: expect.stringContaining('NODE_EXTRA_CA_CERTS'),
     });
+  });
+
+  test('are waited for, like a key, when a restart has lost them', async () => {
+    const { cert, model } = await secureModel([never]);
+    const env = { NODE_EXTRA_CA_CERTS: cert };
+    const providers = {
+      lab: { api: 'openai-chat', base_url: `https://127.0.0.1:${model.port}/v1` },
+    };
+    const task = await lab.submit([], { providers, env });
+    await expect.poll(() => model.requests).toHaveLength(1);
+    await lab.killServer();
+    await lab.startServer();
+    expect((await task.question()).reason).toContain('NODE_EXTRA_CA_CERTS is missing');
+    expect((await lab.agency(['watch', task.id], { env })).code).toBe(0);
   });
 
   test('HTTPS_PROXY carries the call, and its password is not stored', async () => {

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { countRequest } from '../../bench/tokens.js';
 import { commitAll, never, sharedLab, testedBy } from '../support/lab.js';
 import { has } from '../support/needs.js';
-import { call, done, edit, read, shell, write } from '../support/scripted-model.js';
+import { call, done, edit, look, read, shell, write } from '../support/scripted-model.js';
 
 const lab = sharedLab();
 
@@ -103,8 +103,19 @@ describe('a task', () => {
   });
 
   test('that never ends its turn is stopped', async () => {
-    const task = await lab.run(() => read('.'));
+    const task = await lab.run(({ results }) => look(results.length));
     expect(task.record).toMatchObject({ status: 'failed', model_calls: 200 });
+  });
+
+  test('that repeats itself is stopped early', async () => {
+    const task = await lab.run(() => ({ calls: [...read('.').calls, ...look(0).calls] }));
+    expect(task.record).toMatchObject({ status: 'failed', model_calls: 8 });
+  });
+
+  test('that is a question fails if the model says nothing', async () => {
+    expect((await lab.run([{}], { pipeline: 'ask' })).record.summary).toBe(
+      'The model gave no answer.',
+    );
   });
 
   test('needs no directory', async () => {
@@ -207,6 +218,18 @@ describe('child tasks', () => {
     await root.call('task.cancel');
     for (const task of [root, child, grandchild])
       expect((await task.call('task.get')).status).toBe('cancelled');
+  });
+
+  test('that ask a question are heard by whoever watches their parent', async () => {
+    const parent = await lab.submit([never]);
+    const watcher = lab.spawn(['watch', parent.id]);
+    await expect.poll(() => watcher.stdout).toContain('code');
+    await lab.submit([write('../asked', 'x')], { parent_id: parent.id });
+    expect(await watcher.result).toMatchObject({
+      code: 3,
+      stdout: expect.stringContaining('agency approve'),
+    });
+    await parent.call('task.cancel');
   });
 
   test('never have more than their parent, and nest only so deep', async () => {

@@ -1,6 +1,7 @@
+import { createServer } from 'node:http';
 import { describe, expect, test } from 'vitest';
 import { freshLab, LabTask, never, providerOf, sharedLab } from '../support/lab.js';
-import { done, read, write } from '../support/scripted-model.js';
+import { done, look, read, write } from '../support/scripted-model.js';
 import { FORMATS } from '../support/wire-formats.js';
 
 const lab = sharedLab();
@@ -92,10 +93,13 @@ describe.each(APIS)('%s', (api) => {
   );
 
   test('an outage after 40 calls is waited out in sight, and loses nothing', async () => {
-    const task = await lab.run([...Array(40).fill(read('f')), busy(529), busy(529, 1), done], {
-      api,
-      files: { f: 'x' },
-    });
+    const task = await lab.run(
+      [...Array.from({ length: 40 }, (_, i) => look(i)), busy(529), busy(529, 1), done],
+      {
+        api,
+        files: { f: 'x' },
+      },
+    );
     const [, waited] = task.eventsOf('model.failed');
     expect(waited.error).toContain('529');
     expect(Date.parse(waited.retry_at) - Date.parse(waited.time)).toBeGreaterThan(500);
@@ -199,6 +203,24 @@ describe.each(APIS)('%s', (api) => {
     expect(task.results.map(({ call_id }) => call_id)).toEqual(ids);
     expect(ids).toHaveLength(2);
   });
+});
+
+test('a reply that the server gave up on is asked for again', async () => {
+  const task = await lab.run([{ text: 'The answer is', finish: 'abort' }, { text: 'It is 42.' }]);
+  expect(task.record.summary).toBe('It is 42.');
+});
+
+test('a server that drops each connection on its reuse costs no retry', async () => {
+  const used = new WeakSet();
+  const dropping = (handler) =>
+    createServer((request, response) => {
+      if (used.has(request.socket)) return request.socket.destroy();
+      used.add(request.socket);
+      return handler(request, response);
+    });
+  const model = await lab.model([look(1), look(2)], dropping);
+  const task = await lab.run([], { providers: { lab: providerOf(model) } });
+  expect([task.record.model_calls, task.eventsOf('model.failed')]).toEqual([3, []]);
 });
 
 test('a local server that cuts the prompt in silence is found out', async () => {

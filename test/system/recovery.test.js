@@ -42,6 +42,21 @@ describe.runIf(has('namespaces'))('after kill -9 in a command', () => {
     expect(readdirSync(cwd).sort()).toEqual(['.agency', 'steps']);
   });
 
+  test("what the user wrote while the server was down is not the task's", async () => {
+    const lab = await freshLab().startServer();
+    const { command, count } = sleeper();
+    const task = await lab.submit([shell(`echo x > its; ${command}`)], { files: { mine: 'old' } });
+    await expect.poll(count).toBe(1);
+    await lab.killServer();
+    await expect.poll(count).toBe(0);
+    await new Promise((resolve) => setTimeout(resolve, 100));
+    writeFiles(task.directory, { mine: 'new', 'also mine': 'x' });
+
+    await lab.startServer();
+    await task.finished();
+    expect((await task.call('task.diff')).files).toEqual(['its']);
+  });
+
   test('endless output has been capped on disk, and its process is gone', async () => {
     const lab = await freshLab().startServer();
     const { command, count } = sleeper();

@@ -96,3 +96,15 @@ test('names the edit that failed', () => {
   ];
   expect(() => applyEdits(Buffer.from('a'), edits)).toThrow('Nothing was changed: "old" of edit 2');
 });
+
+test('counts a loose match even where it could not be applied', () => {
+  const file = 'def a():\n  if x:\n    log()\n  save()\ndef b():\n  log()\n  save()\n';
+  expect(() => apply(file, 'log()\nsave()', 'done()')).toThrow('matches 2 places');
+  expect(() => apply(file, 'log()\nsave()', 'done()', true)).toThrow('Nothing was changed');
+});
+
+test('refuses what would hold up the server', () => {
+  expect(() => apply('\ufeffa', '\ufeff', '')).toThrow('byte-order mark');
+  expect(() => apply(','.repeat(1e6), ',', ',\n', true)).toThrow('Use a command');
+  expect(() => apply('1,2\n'.repeat(1e6), '1, 2', '')).toThrow(/not in the file\. Read/);
+});

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { liftWrittenCalls } from '../../src/agents/written-calls.ts';
 import { priceUsage } from '../../src/models/cost.ts';
-import { classify } from '../../src/models/failure.ts';
+import { classify, ModelFailure } from '../../src/models/failure.ts';
 import { networkFor } from '../../src/models/network.ts';
 import { retryDelayMs } from '../../src/models/retries.ts';
 
@@ -75,4 +75,14 @@ test.each([
 ])('the text %j holds %i calls', (text, count) => {
   const content = liftWrittenCalls([{ type: 'text', text }], ['write_file']);
   expect(content.filter(({ type }) => type === 'call')).toHaveLength(count);
+});
+
+test('an error inside a stream is classed by its code, and a verdict of ours survives wrapping', () => {
+  const errors = [
+    { code: 400 },
+    { code: 503 },
+    { code: 'overloaded' },
+    { cause: new ModelFailure('endless', false) },
+  ];
+  expect(errors.map((error) => classify(error, {}).transient)).toEqual([false, true, true, false]);
 });

@@ -96,5 +96,13 @@ test('a large or binary file is listed without its content, and an empty folder 
     mkdirSync(join(folder, 'empty'));
   });
   expect(changes).toMatchObject([{ path: 'binary' }, { path: 'large', after: { omitted: true } }]);
-  expect((await renderPatch(blobs, changes)).match(/Binary files .*differ/g)).toHaveLength(2);
+  expect((await renderPatch(blobs, '/', changes)).match(/Binary files .*differ/g)).toHaveLength(2);
+});
+
+test('a folder that a nearer ignore file takes back is seen', async () => {
+  const files = { '.gitignore': 'build/', 'pkg/.gitignore': '!build/' };
+  const added = { 'build/a': '', 'pkg/build/b': '' };
+  expect((await changesBy(files, (folder) => writeFiles(folder, added))).paths).toEqual([
+    'pkg/build/b',
+  ]);
 });

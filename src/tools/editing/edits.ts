@@ -1,4 +1,4 @@
-import { type Bytes, findMatches, type Match, toBytes, toText } from './match.ts';
+import { type Bytes, findMatches, isDataFile, type Match, toBytes, toText } from './match.ts';
 import { nearestLines } from './nearest.ts';
 
 export interface Edit {
@@ -17,10 +17,13 @@ export function applyEdits(content: Buffer, edits: readonly Edit[]): Buffer {
   const { mark, body } = splitMark(content);
   const edited = edits.reduce((file, edit, index) => {
     const old = plain(edit.old);
+    if (old === '') throw new Error('A byte-order mark is always kept. A command can remove it.');
     const matches = findMatches(file, old, plain(edit.new));
-    if (matches.length === 1 || (edit.all && matches.length > 0)) return splice(file, matches);
+    const certain = matches.length === 1 || (edit.all && matches.length > 0);
+    if (certain && matches.every(fits)) return splice(file, matches);
     const which = edits.length > 1 ? ` of edit ${index + 1}` : '';
-    throw new Error(`Nothing was changed: "old"${which} ${explain(file, old, matches)}`);
+    const fault = certain || matches.length === 0 ? mismatch(file, old) : ambiguity(file, matches);
+    throw new Error(`Nothing was changed: "old"${which} ${fault}`);
   }, body);
   return Buffer.from(mark + edited, 'latin1');
 }
@@ -39,30 +42,32 @@ function splitMark(content: Buffer): { mark: Bytes; body: Bytes } {
   return { mark, body: bytes.slice(mark.length) };
 }
 
-function splice(file: Bytes, matches: readonly Match[]): Bytes {
+function fits(match: Match): match is Required<Match> {
+  return match.replacement !== undefined;
+}
+
+/** New lines end as the line of their match does, or else as the file's last. */
+function splice(file: Bytes, matches: readonly Required<Match>[]): Bytes {
+  const lastNewline = file.lastIndexOf('\n');
   const pieces: Bytes[] = [];
   let done = 0;
+  let newline = -1;
   for (const { start, end, replacement } of matches) {
     if (start < done) continue;
-    const lines = replacement.split('\n');
-    pieces.push(
-      file.slice(done, start),
-      lines.join(lines.length > 1 ? lineEndAt(file, start) : ''),
-    );
+    if (newline < start) newline = start > lastNewline ? lastNewline : file.indexOf('\n', start);
+    const crlf = file[newline - 1] === '\r';
+    pieces.push(file.slice(done, start), crlf ? replacement.replaceAll('\n', '\r\n') : replacement);
     done = end;
   }
   return pieces.join('') + file.slice(done);
 }
 
-function lineEndAt(file: Bytes, offset: number): string {
-  const next = file.indexOf('\n', offset);
-  return file[(next >= 0 ? next : file.lastIndexOf('\n')) - 1] === '\r' ? '\r\n' : '\n';
+function mismatch(file: Bytes, old: string): string {
+  const hint = isDataFile(file) ? undefined : nearestLines(toText(file), old);
+  return `is not in the file. ${hint ?? 'Read the file, and copy the text from it.'}`;
 }
 
-function explain(file: Bytes, old: string, matches: readonly Match[]): string {
-  if (matches.length === 0) {
-    return `is not in the file. ${nearestLines(toText(file), old) ?? 'Read the file again.'}`;
-  }
+function ambiguity(file: Bytes, matches: readonly Match[]): string {
   const lines = matches.slice(0, 10).map(({ start }) => file.slice(0, start).split('\n').length);
   const places = `matches ${matches.length} places (lines ${lines.join(', ')})`;
   return `${places}. Add the lines around the one you mean, or set "all".`;

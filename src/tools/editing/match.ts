@@ -13,9 +13,12 @@ export const toText = (bytes: Bytes): string => Buffer.from(bytes, 'latin1').toS
 export interface Match {
   start: number;
   end: number;
-  /** What goes in its place, with `\n` for line ends. */
-  replacement: Bytes;
+  /** What goes in its place, with `\n` for line ends. Missing if its indentation is unclear. */
+  replacement?: Bytes;
 }
+
+const MAX_LOOSE_LINES = 100_000;
+const MAX_MATCHES = 100_000;
 
 const LOOK_ALIKES: [RegExp, string][] = [
   [/[\u2018-\u201b\u2032]/g, "'"],
@@ -24,17 +27,22 @@ const LOOK_ALIKES: [RegExp, string][] = [
   [/[\u200b-\u200d\ufeff]/g, ''],
 ];
 
-export const squeezeSpace = (line: string) => line.replace(/[ \t]+/g, ' ').trim();
+const squeezeSpace = (line: string) => line.replace(/[ \t]+/g, ' ').trim();
 
 const foldLookAlikes = (line: string) =>
   squeezeSpace(
     LOOK_ALIKES.reduce((text, [from, to]) => text.replace(from, to), line.normalize('NFKC')),
   );
 
+/** Comparing every line of such a file loosely would hold up the server for seconds. */
+export function isDataFile(file: Bytes): boolean {
+  return file.split('\n', MAX_LOOSE_LINES + 1).length > MAX_LOOSE_LINES;
+}
+
 /** Matches exactly, else ignoring white space, else also look-alike characters. Never by likeness. */
 export function findMatches(file: Bytes, old: string, next: string): Match[] {
   const exact = exactMatches(file, toBytes(old), toBytes(next));
-  if (exact.length > 0 || old.trim() === '') return exact;
+  if (exact.length > 0 || old.trim() === '' || isDataFile(file)) return exact;
   const spaced = lineMatches(file, old, next, squeezeSpace);
   return spaced.length > 0 ? spaced : lineMatches(file, old, next, foldLookAlikes);
 }
@@ -46,6 +54,8 @@ function exactMatches(file: Bytes, old: Bytes, replacement: Bytes): Match[] {
     for (let start = file.indexOf(needle); start >= 0; start = file.indexOf(needle, start + 1)) {
       const splitsLineEnd = needle.startsWith('\n') && file[start - 1] === '\r';
       if (!splitsLineEnd) matches.push({ start, end: start + needle.length, replacement });
+      if (matches.length > MAX_MATCHES)
+        throw new Error(`"old" matches over ${MAX_MATCHES} places. Use a command, such as sed.`);
     }
   }
   return matches.sort((a, b) => a.start - b.start);
@@ -67,6 +77,6 @@ function lineMatches(file: Bytes, old: string, next: string, keyOf: (line: strin
     const found = lines.slice(first, first + keys.length).map(({ bytes }) => bytes);
     const fitted = reindent(oldLines.map(toBytes), found, toBytes(next).split('\n'));
     const end = old.endsWith('\n') ? last.end : last.start + last.bytes.length;
-    return fitted ? [{ start, end, replacement: fitted.join('\n') }] : [];
+    return [{ start, end, replacement: fitted?.join('\n') }];
   });
 }

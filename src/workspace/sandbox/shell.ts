@@ -1,4 +1,6 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { MIB } from '../../protocol/limits.ts';
 import { newId } from '../../store/hashes.ts';
 import type { Boundary, Sandbox } from './sandbox.ts';
@@ -8,16 +10,25 @@ const START_TIMEOUT_MS = 60_000;
 export const MAX_OUTPUT_BYTES = 256 * MIB;
 
 /**
- * Descriptor 3 closes when the server dies, however it dies, and the watcher then ends everything.
+ * Descriptor 3 closes when the server dies, however it dies, and the watcher then notes the time
+ * and ends everything.
  * `cat` gives commands a real pipe: Node's are sockets, which `/dev/stdout` cannot reopen.
  */
-const LAUNCHER = '{ read _ <&3; kill -KILL 0; } >/dev/null & "$@" 2>&1 | cat; kill -KILL 0';
+const LAUNCHER =
+  '{ read _ <&3; true >"$0"; kill -KILL 0; } >/dev/null & "$@" 2>&1 | cat; kill -KILL 0';
 
 /** A command's exit code, or why it has none. Without one, all of the task's processes are gone. */
 export type Exit = { code: number } | { stopped: 'timeout' | 'flood' | 'died' };
 
 export interface Sink {
   write(chunk: Buffer): void;
+}
+
+const deathNote = (scratch: string) => join(scratch, 'orphaned');
+
+/** When the task's last shell was ended by the death of a server, if it was seen to be. */
+export function orphanedAt(scratch: string): number | undefined {
+  return statSync(deathNote(scratch), { throwIfNoEntry: false })?.mtimeMs;
 }
 
 /** The supervisor of one task's commands, seen from outside its sandbox. */
@@ -37,7 +48,8 @@ export class Shell {
 
   static async start(sandbox: Sandbox, boundary: Boundary): Promise<Shell> {
     const argv = supervisorCommand(sandbox, boundary);
-    const child = spawn('/bin/sh', ['-c', LAUNCHER, 'agency-sandbox', ...argv], {
+    rmSync(deathNote(boundary.scratch), { force: true });
+    const child = spawn('/bin/sh', ['-c', LAUNCHER, deathNote(boundary.scratch), ...argv], {
       cwd: '/',
       env: { PATH: SYSTEM_PATH },
       detached: true,

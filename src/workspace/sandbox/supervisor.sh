@@ -15,6 +15,7 @@ done
 trap : HUP INT TERM
 
 while IFS= read -r -d '' marker && IFS= read -r -d '' command; do
-  cd "$directory" && "$BASH" --norc -c "$command" bash </dev/null 3<&-
+  # The pipe is opened anew, or a background Node would make it non-blocking for every command.
+  cd "$directory" && "$BASH" --norc -c "$command" bash </dev/null >/dev/stdout 2>&1 3<&-
   printf '\0%s%03d' "$marker" "$?"
 done

@@ -1,0 +1,32 @@
+import { changedVariables, type Environment } from '../models/credentials.ts';
+import type { ApprovalDraft, TaskRecord } from '../protocol/task.ts';
+import { isFinished } from '../protocol/task-record.ts';
+import { shortId } from '../protocol/text.ts';
+import type { TeamStore } from '../store/store.ts';
+import { resolveApproval } from './approvals.ts';
+import { routesOf } from './keyring.ts';
+import type { Runtime } from './runtime.ts';
+
+export function keysQuestion(taskId: string, variables: readonly string[]): ApprovalDraft {
+  const names = variables.join(' and ');
+  const cause = `The server restarted, and it never stores keys, so this task's ${names} is missing.`;
+  const remedy = `Run \`agency watch ${shortId(taskId)}\` where it is the same, or approve to use yours.`;
+  return { kind: 'credentials', title: `Go on with your ${names}?`, reason: `${cause} ${remedy}` };
+}
+
+/** Takes the keys only if they are the task's own, and then lets a task that lacked them go on. */
+export async function offerKeys(
+  runtime: Runtime,
+  team: TeamStore,
+  { task_id, status }: TaskRecord,
+  env: Environment,
+  by: string,
+): Promise<void> {
+  const spec = await team.log.spec(task_id);
+  if (isFinished(status) || changedVariables(routesOf(spec), env).length > 0) return;
+  if (!runtime.keyring.get(task_id, spec)) runtime.keyring.set(task_id, env);
+
+  const { approval } = await team.records.get(task_id);
+  if (approval?.kind !== 'credentials') return;
+  await resolveApproval(runtime, team, approval.approval_id, { decision: 'approved', by, env });
+}
