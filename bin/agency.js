@@ -15,7 +15,7 @@ if (!existsSync(main)) {
     await import('../scripts/set-up.js');
   } catch (error) {
     console.error(
-      `${error.message}\nThe build needs npm's registry, and write access to the package.`,
+      `${error.message}\nThe build needs npm's registry and write access to the package. If you installed it with sudo, run \`sudo agency --version\` once.`,
     );
     process.exit(1);
   }

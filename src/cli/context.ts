@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { Client } from '../client/client.ts';
+import { AgencyError } from '../protocol/errors.ts';
 import type { LocalHome } from '../protocol/local-home.ts';
 import { say, sayJson } from './terminal.ts';
 
@@ -12,6 +13,14 @@ export interface Context {
   home: LocalHome;
   /** The terminal's variables: its toolchain and its keys go with each task. */
   env: Record<string, string>;
+}
+
+export function currentFolder(): string {
+  try {
+    return process.cwd();
+  } catch {
+    throw new AgencyError('invalid', 'The current folder no longer exists.');
+  }
 }
 
 export function wantsJson({ program }: Context): boolean {

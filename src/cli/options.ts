@@ -8,6 +8,6 @@ export function wholeNumber(text: string): number {
 /** An id as people paste it. */
 export function id(text: string): string {
   if (!/^[\da-f]+$/i.test(text.trim()))
-    throw new InvalidArgumentError('`agency tasks` lists the ids.');
+    throw new InvalidArgumentError('An id is made of the digits 0-9 and a-f.');
   return text.trim();
 }

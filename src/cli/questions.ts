@@ -1,8 +1,11 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../protocol/errors.ts';
 import type { OpenApproval } from '../protocol/task.ts';
 import { shortId } from '../protocol/text.ts';
 import { type Context, wantsJson } from './context.ts';
 import type { Transcript } from './transcript.ts';
+
+const TYPE_AHEAD_MS = 150;
 
 /** In full: a yes grants exactly this, so none of it may be cut off. */
 export function describeApproval({ title, reason, paths }: OpenApproval): string {
@@ -12,6 +15,13 @@ export function describeApproval({ title, reason, paths }: OpenApproval): string
 export function howToAnswer({ approval_id }: OpenApproval): string {
   const id = shortId(approval_id);
   return `Answer with: agency approve ${id}, or agency reject ${id}`;
+}
+
+/** What was typed before a question stood on the screen is no answer to it. */
+async function discardTypedAhead(): Promise<void> {
+  process.stdin.setRawMode(true).resume();
+  await sleep(TYPE_AHEAD_MS);
+  process.stdin.setRawMode(false).pause();
 }
 
 /** Puts a task's questions to the person at the terminal. */
@@ -48,6 +58,7 @@ export class Prompter {
   async #ask({ approval_id }: OpenApproval, signal: AbortSignal): Promise<void> {
     const { client, env } = this.context;
     const { createInterface } = await import('node:readline/promises');
+    await discardTypedAhead();
     const terminal = createInterface({ input: process.stdin, output: process.stderr });
     // Ctrl+C and Ctrl+D at the prompt detach, as Ctrl+C does anywhere else.
     const detach = () => {

@@ -9,13 +9,11 @@ import { harmless, say } from './terminal.ts';
 export class Transcript {
   #view = EMPTY_VIEW;
   #midLine = false;
-  #changedFiles = false;
 
   constructor(private readonly notes: NodeJS.WriteStream) {}
 
   add(item: StreamItem): void {
     this.#view = foldView(this.#view, item);
-    this.#changedFiles ||= item.type === 'tool.executed' && item.changes !== undefined;
     // A file or a pipe cannot take back a broken stream, and wants the answer without the asides.
     const answerOnly = this.notes !== process.stdout && !process.stdout.isTTY;
     if (answerOnly && item.type === 'message.completed' && callsOf(item.content).length === 0) {
@@ -40,7 +38,8 @@ export class Transcript {
     const { text, tone } = verdictOf(task);
     this.note(`\n${text}`, tone);
     this.note(describeSpend(task), 'quiet');
-    if (this.#changedFiles)
+    if (task.has_changes)
       this.note(`See the changes: agency diff ${shortId(task.task_id)}`, 'quiet');
+    else if (task.intent === 'change') this.note('No files were changed.', 'warning');
   }
 }

@@ -69,7 +69,7 @@ function linesOf(event: TaskEvent): Entry[] {
       ];
     }
     case 'human.approval.required':
-      return [line('warning', `Waiting for a person: ${headline(event.title, 160)}`)];
+      return [line('warning', 'Waiting for a person.')];
     case 'human.approval.resolved':
       return [
         line('quiet', `${event.decision === 'approved' ? 'Approved' : 'Rejected'} by ${event.by}.`),

@@ -3,7 +3,7 @@ import { clip } from '../protocol/text.ts';
 import { splitLines } from './lines.ts';
 
 const SHORT = { lines: 150, characters: 8000 };
-const MAX_LINES_AT_EACH_END = 200_000;
+const MAX_LINES_AT_EACH_END = 100_000;
 const NEWLINE = 0x0a;
 const BUDGET_CHARACTERS = 6000;
 const LINE_CHARACTERS = 400;

@@ -20,10 +20,10 @@ export type Action =
   | { kind: 'sleep'; until: number }
   | { kind: 'rest' };
 
-export function append(...drafts: EventDraft[]): Action {
-  return { kind: 'append', drafts };
+export function append(...drafts: EventDraft[]) {
+  return { kind: 'append', drafts } satisfies Action;
 }
 
-export function fail(summary: string): Action {
+export function fail(summary: string) {
   return append({ type: 'task.stopping', status: 'failed', summary });
 }

@@ -6,7 +6,8 @@ import type { TeamStore } from '../store/store.ts';
 import { passGate } from '../tools/gate.ts';
 import { recoverCall } from '../tools/recovery.ts';
 import type { ToolContext } from '../tools/tool.ts';
-import type { Action, LastDraft } from './actions.ts';
+import { isFolder } from '../workspace/paths.ts';
+import { type Action, fail, type LastDraft } from './actions.ts';
 import { noticesOfWaiting } from './ancestry.ts';
 import { approvalRequired } from './approvals.ts';
 import type { Journal } from './journal.ts';
@@ -81,6 +82,9 @@ async function callModel(agent: TaskAgent, drive: Drive): Promise<void> {
 async function callTool(open: OpenCall, drive: Drive): Promise<void> {
   const { runtime, journal } = drive;
   const { call, agent, answer } = open;
+  const { directory } = journal.state.spec.workspace;
+  if (!isFolder(directory)) return perform(fail(`The task's folder is gone: ${directory}`), drive);
+
   const context = toolContext(drive);
   // Nothing that an agent left running may take part in a check.
   if (!agent) await context.workspace.stopProcesses();

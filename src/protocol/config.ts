@@ -62,7 +62,11 @@ export const ModelConfig = z.strictObject({
 export type ModelConfig = z.infer<typeof ModelConfig>;
 
 export const SandboxConfig = z.strictObject({
-  memory_mb: z.int().min(256).default(8192).describe('The memory limit of each process.'),
+  memory_mb: z
+    .int()
+    .nonnegative()
+    .default(8192)
+    .describe('The limit of each process, or 0 for none.'),
   hide: z
     .array(z.string().regex(/^(\/|~\/)./, 'start the path with / or ~/'))
     .default([])

@@ -45,6 +45,7 @@ function openRecord(event: EventOf<'task.created'>): TaskRecord {
     pipeline: event.pipeline.id,
     steps: Object.keys(event.pipeline.steps),
     percent: 0,
+    has_changes: false,
     model_calls: 0,
     usage: {
       input_tokens: 0,
@@ -63,6 +64,8 @@ function effectOf(event: TaskEvent, record: TaskRecord): Partial<TaskRecord> {
   switch (event.type) {
     case 'task.progress':
       return { status: 'running', step: event.step, percent: event.percent };
+    case 'tool.executed':
+      return event.changes ? { has_changes: true } : {};
     case 'model.called':
       return { model_calls: record.model_calls + 1, usage: addUsage(record.usage, event.usage) };
     case 'human.approval.required': {

@@ -89,6 +89,7 @@ export const TaskRecord = z.object({
   step: z.string().optional(),
   percent: z.number(),
   approval: OpenApproval.optional().describe("The task's own, or else a descendant's."),
+  has_changes: z.boolean(),
   model_calls: z.number(),
   usage: Usage,
   summary: z.string().optional(),

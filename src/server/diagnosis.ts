@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { BUILT_IN_AGENTS } from '../agents/built-in/index.ts';
 import { resolveRoutes } from '../models/routes.ts';
 import { UserConfig } from '../protocol/config.ts';
 import { messageOf } from '../protocol/errors.ts';
@@ -26,7 +27,16 @@ export function diagnose(
 ): Finding[] {
   const { configFile } = home;
   const config = check('config', () => {
-    loadYaml(UserConfig, configFile);
+    const ids = ['default', ...BUILT_IN_AGENTS.keys()];
+    const unused = Object.keys(loadYaml(UserConfig, configFile).models).filter(
+      (id) => !ids.includes(id),
+    );
+    if (unused.length > 0) {
+      return {
+        status: 'warning',
+        detail: `No agent uses models.${unused[0]}. The ids are: ${ids.join(', ')}.`,
+      };
+    }
     return ok(existsSync(configFile) ? configFile : `None at ${configFile}, and none is needed.`);
   });
   const model = () => {
@@ -42,7 +52,7 @@ export function diagnose(
   };
   return [
     config,
-    ...(config.status === 'ok' ? [check('model', model)] : []),
+    ...(config.status !== 'problem' ? [check('model', model)] : []),
     check('sandbox', () => {
       if (!sandbox.unavailable) return ok(sandbox.name);
       throw new Error(
@@ -52,7 +62,7 @@ export function diagnose(
     check('tests', () => {
       const place = placeOf(directory, home);
       const tests = testsOf(place, env);
-      if (tests) return ok(`${tests.command}, for ${place.root}`);
+      if (tests) return ok(`${tests.command}, for ${place.root} (not tried here)`);
       const detail = `None found in ${place.root}, so work there is "not verified". Set test_command in ${PROJECT_CONFIG}.`;
       return { status: 'warning', detail };
     }),

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml';
 import * as z from 'zod';
 import { AgencyError, codeOf, messageOf } from '../protocol/errors.ts';
@@ -12,13 +12,16 @@ export function loadYaml<Value>(schema: z.ZodType<Value>, file: string): Value {
   try {
     content = readFileSync(file);
   } catch (error) {
+    const misnamed = file.replace(/\.yaml$/, '.yml');
+    if (existsSync(misnamed))
+      throw new AgencyError('config', `Rename ${misnamed} to end in .yaml.`);
     if (codeOf(error) === 'ENOENT') return schema.parse({});
     throw new AgencyError('config', `${file} cannot be read: ${messageOf(error)}`);
   }
   if (content.length > MIB) throw new AgencyError('config', `${file} is over 1 MiB.`);
   if (looksBinary(content))
     throw new AgencyError('config', `${file} is not UTF-8. Save it as that.`);
-  return parseYaml(schema, new TextDecoder().decode(content), file);
+  return parseYaml(schema, new TextDecoder().decode(content).replace(/\r\n?/g, '\n'), file);
 }
 
 /** Each mistake is named with its file, its line and what would be right. */

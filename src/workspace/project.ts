@@ -5,16 +5,15 @@ import { upToRepositoryTop } from './paths.ts';
 
 export const PROJECT_CONFIG = '.agency/config.yaml';
 
-const MANIFESTS = [
-  PROJECT_CONFIG,
-  ...'package.json pyproject.toml setup.py pytest.ini Cargo.toml go.mod pom.xml gradlew'.split(' '),
-];
+const MANIFESTS =
+  'package.json pyproject.toml setup.py pytest.ini Cargo.toml go.mod pom.xml gradlew'.split(' ');
 
-/** The nearest folder of the repository that looks like a project, or else the repository. */
+/** The nearest folder of the repository with our config, else with a manifest, else its top. */
 export function projectRoot(directory: string): string {
   const above = upToRepositoryTop(directory).slice(1);
   // Some people keep their whole home in git.
   const folders = [directory, ...(above.includes(homedir()) ? [] : above)];
-  const isProject = (folder: string) => MANIFESTS.some((name) => existsSync(join(folder, name)));
-  return folders.find(isProject) ?? folders.at(-1) ?? directory;
+  const nearestWith = (names: string[]) =>
+    folders.find((folder) => names.some((name) => existsSync(join(folder, name))));
+  return nearestWith([PROJECT_CONFIG]) ?? nearestWith(MANIFESTS) ?? folders.at(-1) ?? directory;
 }

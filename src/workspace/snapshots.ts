@@ -23,7 +23,7 @@ interface Known {
   /** Whether the ignore rules name it. Other names can be left out too. */
   byRule?: boolean;
   /** While this stays the same, so does a file's content. */
-  stamp?: string;
+  stamp?: Pick<Stats, 'ino' | 'size' | 'ctimeMs'>;
   rules?: string;
   children?: Map<string, Known>;
 }
@@ -110,10 +110,15 @@ class Scan {
       const kept = QUOTAS.some(({ file, total }) => stats.size <= file && this.#keptBytes < total);
       if (kept) this.#keptBytes += stats.size;
 
-      const stamp = `${stats.ino} ${stats.size} ${stats.ctimeMs} ${stats.mtimeMs}`;
-      if (stamp === last?.stamp) return last;
+      const { ino, size, ctimeMs } = stats;
+      const old = last?.stamp;
+      if (last && old?.ctimeMs === ctimeMs && old.size === size && old.ino === ino) return last;
       const entry = this.#version(path, stats, kept);
-      return { entry, isFolder: false, stamp: isSettled(stats) ? stamp : undefined };
+      return {
+        entry,
+        isFolder: false,
+        stamp: isSettled(stats) ? { ino, size, ctimeMs } : undefined,
+      };
     });
     return known ?? { entry: IGNORED, isFolder: false };
   }

@@ -71,7 +71,7 @@ test('a question with no terminal exits with 3, and the task stays open', async 
   expect((await lab.agency(approve)).code).toBe(0);
   expect(await lab.agency(watch.slice(0, 2))).toMatchObject({
     code: 0,
-    stdout: expect.stringContaining('not verified'),
+    stdout: expect.stringMatching(/not verified.*agency diff/s),
   });
 });
 
@@ -96,6 +96,7 @@ test('wrong usage and wrong config exit with 2, and say what is wrong', async ()
       'providers: unknown key',
       { cwd: lab.project({ '.agency/config.yaml': 'providers: {}' }) },
     ],
+    [['run', 'x'], 'Rename', { cwd: lab.project({ '.agency/config.yml': '' }) }],
     [['run', 'x'], 'limited to 8 MiB', { input: 'x'.repeat(9_000_000) }],
   ];
   for (const [args, message, options] of cases) {
@@ -143,10 +144,10 @@ test('control codes from a model or a goal reach no terminal', async () => {
 });
 
 describe.runIf(has('tmux'))('at a terminal', () => {
-  test('a question is answered in place, or withdrawn when answered elsewhere', async () => {
+  test('a question is answered in place but not in advance, or withdrawn when answered elsewhere', async () => {
     const lab = freshLab();
     const model = await lab.useModel([
-      write('../first', 'x'),
+      () => typeAhead(),
       write('../second', 'x'),
       write('../third', 'x'),
     ]);
@@ -155,6 +156,10 @@ describe.runIf(has('tmux'))('at a terminal', () => {
         env: lab.env,
         encoding: 'utf8',
       });
+    const typeAhead = () => {
+      tmux('send-keys', 'y', 'Enter', 'y');
+      return write('../first', 'x');
+    };
     const screen = () => tmux('capture-pane', '-p').trim();
     const prompted = (name) =>
       expect.poll(screen).toMatch(new RegExp(`/${name}\\nApprove\\? \\[y/n\\]$`));

@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { countRequest } from '../../bench/tokens.js';
@@ -81,7 +82,9 @@ describe.runIf(has('namespaces'))('the solo pipeline', () => {
   });
 
   test("started in a subfolder, works there and runs the project's tests", async () => {
-    const root = commitAll(lab.project({ ...testedBy('grep fixed src/f'), 'src/f': 'broken' }));
+    const root = commitAll(
+      lab.project({ ...testedBy('grep fixed src/f'), 'src/f': 'broken', 'src/package.json': '{}' }),
+    );
     const task = await lab.run([edit('f', 'broken', 'fixed'), shell('pwd')], {
       directory: join(root, 'src'),
     });
@@ -116,6 +119,19 @@ describe('a task', () => {
     expect((await lab.run([{}], { pipeline: 'ask' })).record.summary).toBe(
       'The model gave no answer.',
     );
+  });
+
+  test('fails when its folder is gone, and does not bring it back', async () => {
+    const directory = lab.project();
+    const userDeletes = () => {
+      rmSync(directory, { recursive: true });
+      return write('f', 'x');
+    };
+    const task = await lab.run([userDeletes], { directory });
+    expect([task.record.summary, task.file('f')]).toEqual([
+      `The task's folder is gone: ${directory}`,
+      undefined,
+    ]);
   });
 
   test('needs no directory', async () => {

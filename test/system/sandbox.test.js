@@ -149,6 +149,10 @@ describe.runIf(has('namespaces'))('the sandbox', () => {
     const allocate = (megabytes) => shell(`node -e "Buffer.alloc(${megabytes} * 2 ** 20)"`);
     const task = await own.run([allocate(50), allocate(1500), shell('cat ~/private/diary')]);
     expect(task.results.map(({ status }) => status)).toEqual(['ok', 'error', 'error']);
+    expect(task.results[1].output).toContain('sandbox.memory_mb');
+
+    own.configure({ sandbox: { memory_mb: 0 } });
+    expect((await own.run([shell('ulimit -d')])).results[0].output).toContain('unlimited');
   });
 
   test('where it cannot be built, every command asks', async () => {

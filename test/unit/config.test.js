@@ -21,6 +21,7 @@ describe('a config file', () => {
     expect(load(`\ufeff\n${EXAMPLE}\nserver:\n  # port: 1\n`.replaceAll('\n', '\r\n'))).toEqual(
       load(EXAMPLE),
     );
+    expect(load(`# note\n${EXAMPLE}`.replaceAll('\n', '\r'))).toEqual(load(EXAMPLE));
     expect(load('# nothing yet\n')).toEqual(UserConfig.parse({}));
   });
 

@@ -36,6 +36,7 @@ async function runDemo(context: Context, live = false): Promise<void> {
     tell('');
     await showDiff(context, taskId);
   }
+  tell('\nThe server stays up for the next task. `agency server stop` stops it.');
   tell(
     ['', 'Now try it on your own repository:', ...howToInvoke().map((line) => `  ${line}`)].join(
       '\n',

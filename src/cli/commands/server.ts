@@ -10,7 +10,7 @@ import {
 } from '../../protocol/local-home.ts';
 import type { Finding } from '../../protocol/methods.ts';
 import { plural } from '../../protocol/text.ts';
-import { type Context, EXIT, report } from '../context.ts';
+import { type Context, currentFolder, EXIT, report } from '../context.ts';
 import { wholeNumber } from '../options.ts';
 import { say, table } from '../terminal.ts';
 
@@ -69,7 +69,7 @@ export function addServerCommands(context: Context, serve: Serve): void {
     .command('doctor')
     .description('check config, model, sandbox and tests, and say how to mend what is wrong')
     .action(async () => {
-      const findings = await client.call('server.diagnose', { directory: process.cwd(), env });
+      const findings = await client.call('server.diagnose', { directory: currentFolder(), env });
       report(context, findings, () =>
         table(findings.map(({ status, name, detail }) => [MARKS[status], name, detail])),
       );

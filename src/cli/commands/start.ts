@@ -4,7 +4,7 @@ import type { Params } from '../../protocol/methods.ts';
 import { ROLES } from '../../protocol/roles.ts';
 import { shortId } from '../../protocol/text.ts';
 import { attach } from '../attach.ts';
-import { type Context, report } from '../context.ts';
+import { type Context, currentFolder, report } from '../context.ts';
 import { readPipedInput } from '../piped-input.ts';
 
 type Request = Params<'task.create'>;
@@ -66,7 +66,7 @@ export async function startTask(
   request: Request,
   detach = false,
 ): Promise<string> {
-  const from = { directory: process.cwd(), env: context.env, entry_point: 'cli' };
+  const from = { directory: currentFolder(), env: context.env, entry_point: 'cli' };
   const idempotency_key =
     request.idempotency_key ?? `${process.pid} ${Date.now()} ${Math.random()}`;
   const created = (await context.client.call('task.create', {

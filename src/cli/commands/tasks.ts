@@ -75,9 +75,10 @@ function toneOf(patchLine: string): Tone {
 function describeTasks(tasks: TaskRecord[]): string {
   if (tasks.length === 0) return 'No tasks. Start one with: agency run "TASK"';
   const rows = tasks.map(({ task_id, status, created_at, usage, title }) => {
-    return [shortId(task_id), status, ago(created_at), describeCost(usage), clip(title, 60)];
+    return [shortId(task_id), status, ago(created_at), describeCost(usage), title];
   });
-  return table([['ID', 'STATUS', 'STARTED', 'COST', 'TASK'], ...rows]);
+  const lines = table([['ID', 'STATUS', 'STARTED', 'COST', 'TASK'], ...rows]).split('\n');
+  return lines.map((line) => clip(line, process.stdout.columns || Infinity)).join('\n');
 }
 
 function describeTask(task: TaskRecord): string {

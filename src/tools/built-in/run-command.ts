@@ -10,8 +10,18 @@ const MAX_TIMEOUT_MS = 24 * 3_600_000;
 /** Linux takes no argument over 128 KiB. */
 const MAX_COMMAND_BYTES = 120_000;
 
-const SANDBOX_DENIALS =
-  /Read-only file system|EROFS|Network is unreachable|ENETUNREACH|EAI_AGAIN|Could not resolve host|Temporary failure in name resolution/;
+/** What the sandbox's denials look like in a command's output, and what they mean. */
+const DENIALS: [sign: RegExp, hint: string][] = [
+  [/Read-only file system|EROFS/, 'the sandbox keeps that path read-only'],
+  [
+    /Network is unreachable|ENETUNREACH|ENOTCACHED|EAI_AGAIN|Could not resolve host|failure in name resolution/,
+    'the sandbox has no network, so only the user can install dependencies',
+  ],
+  [
+    /Sanitizer.* failed to allocate|Cannot allocate memory|MemoryError|allocation failed/,
+    "the sandbox limits memory; sandbox.memory_mb in the user's config raises the limit, and 0 lifts it",
+  ],
+];
 
 const Command = z
   .string()
@@ -64,12 +74,10 @@ export const runCommand = defineTool({
 
 function describe(exit: Exit, timeoutMs: number, output: Buffer): Omit<CommandEnd, 'output'> {
   if ('code' in exit) {
-    const denied = exit.code !== 0 && SANDBOX_DENIALS.test(String(output.subarray(-20_000)));
-    const hint = denied
-      ? '; the sandbox has no network, and writes only to the project and /tmp'
-      : '';
+    const tail = exit.code === 0 ? '' : String(output.subarray(-20_000));
+    const hints = DENIALS.filter(([sign]) => sign.test(tail)).map(([, hint]) => hint);
     const status = exit.code === 0 ? 'ok' : 'error';
-    return { status, exitCode: exit.code, note: `exit ${exit.code}${hint}` };
+    return { status, exitCode: exit.code, note: [`exit ${exit.code}`, ...hints].join('; ') };
   }
   const why = {
     timeout: `timed out after ${timeoutMs / 1000} s`,

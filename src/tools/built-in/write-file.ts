@@ -12,7 +12,10 @@ export const writeFile = defineTool({
   description: 'Create a file, or replace all of one that you have read.',
   role: 'editor',
   risk: 'write',
-  input: z.object({ path: FilePath, content: z.string() }),
+  input: z.object({
+    path: FilePath.regex(/[^/]$/, 'name a file; its folders are made for it'),
+    content: z.string(),
+  }),
   title: ({ path }) => `Write ${path}`,
   judge: judgeWrite,
 

@@ -21,7 +21,10 @@ const UNATTENDED = {
   PYTHONUNBUFFERED: '1',
   // Python trusts a cached module whose source has the same size and second, as a quick fix often has.
   PYTHONDONTWRITEBYTECODE: '1',
+  // With no network, these would retry for minutes instead of using what they have.
+  npm_config_offline: 'true',
   npm_config_update_notifier: 'false',
+  CARGO_NET_OFFLINE: 'true',
 };
 
 const CACHES = ['npm_config_cache', 'PIP_CACHE_DIR', 'UV_CACHE_DIR', 'GOCACHE', 'CCACHE_DIR'];
@@ -34,7 +37,9 @@ export function supervisorCommand(sandbox: Sandbox, boundary: Boundary): string[
   const bash = SYSTEM_PATH.split(':')
     .map((folder) => join(folder, 'bash'))
     .find(existsSync);
-  const limits = [boundary.sandbox.memory_mb * 1024, CPU_SECONDS, PROCESSES].map(String);
+  const limits = [boundary.sandbox.memory_mb * 1024 || 'unlimited', CPU_SECONDS, PROCESSES].map(
+    String,
+  );
   return [
     ...prefix,
     // The submitter's variables can load code, so they are set only once inside.
