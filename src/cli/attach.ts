@@ -1,5 +1,6 @@
 import type { StreamItem } from '../protocol/events.ts';
 import type { TaskRecord } from '../protocol/task.ts';
+import { foldRecord } from '../protocol/task-record.ts';
 import { shortId } from '../protocol/text.ts';
 import { type Context, EXIT, wantsJson } from './context.ts';
 import { Prompter } from './questions.ts';
@@ -25,6 +26,8 @@ export async function attach(context: Context, task: Attachable, after = 0): Pro
   process.once('SIGINT', () => detached.abort());
 
   let cursor = after;
+  /** Known only if the whole log has been seen. It spares a last request. */
+  let folded: TaskRecord | undefined;
   const comeBack = () => `agency watch ${shortId(task_id)} --after ${cursor}`;
 
   // Questions that were answered long ago are replayed too. So once the stream has reached one,
@@ -46,7 +49,10 @@ export async function attach(context: Context, task: Attachable, after = 0): Pro
       if (json) sayJson(item);
       else transcript.add(item);
 
-      if ('seq' in item) cursor = item.seq;
+      if ('seq' in item) {
+        cursor = item.seq;
+        if (after === 0) folded = foldRecord(folded, item);
+      }
       if (QUESTIONS.includes(item.type)) checkAt = cursor;
       if (await waitsInVain()) return EXIT.waiting;
     }
@@ -59,7 +65,7 @@ export async function attach(context: Context, task: Attachable, after = 0): Pro
     prompter.withdraw();
   }
 
-  const finished = await client.call('task.get', { task_id });
+  const finished = folded ?? (await client.call('task.get', { task_id }));
   if (!json) transcript.conclude(finished);
   return finished.status === 'succeeded' ? EXIT.succeeded : EXIT.failed;
 }
