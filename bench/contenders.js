@@ -9,7 +9,7 @@ export function contenders(peersFolder) {
   const installed = (name) => join(peersFolder, 'node_modules/.bin', name);
   return {
     agency: {
-      program: fileURLToPath(new URL('../bin/agency.js', import.meta.url)),
+      program: fileURLToPath(new URL('../bin/agency.cjs', import.meta.url)),
       task: (goal) => ['run', goal],
       stop: ['server', 'stop'],
       files: (url) => ({

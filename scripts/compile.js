@@ -1,10 +1,9 @@
-// Bundles the product, with a chunk for each part that is loaded on demand.
 import { isBuiltin } from 'node:module';
 import { build } from 'esbuild';
 
 /**
  * Importing one of Node's modules evaluates all of its lazy exports. For `node:http` that alone
- * takes a third of a short command's time, so they are required instead.
+ * takes some 30 ms, so they are required instead.
  */
 const requireBuiltIns = {
   name: 'require-built-ins',
@@ -28,24 +27,50 @@ const englishOnly = {
   },
 };
 
+const serverApart = {
+  name: 'server-apart',
+  setup(build) {
+    build.onResolve({ filter: /^\.\/server\/server\.ts$/ }, () => ({
+      path: './server.js',
+      external: true,
+    }));
+  },
+};
+
 export async function compile(root, outdir) {
-  await build({
+  const common = {
     absWorkingDir: root,
-    entryPoints: { main: 'src/main.ts', 'linux-init': 'src/workspace/sandbox/linux-init.ts' },
     outdir,
     bundle: true,
-    splitting: true,
     minifyWhitespace: true,
     minifySyntax: true,
-    format: 'esm',
     platform: 'node',
     target: 'node20.19',
+    logLevel: 'warning',
+  };
+  // Every command pays for loading the terminal, and one CommonJS file loads fastest.
+  await build({
+    ...common,
+    entryPoints: ['src/main.ts'],
+    format: 'cjs',
+    outExtension: { '.js': '.cjs' },
+    define: { 'import.meta.filename': '__filename', 'import.meta.dirname': '__dirname' },
+    plugins: [serverApart],
+  });
+  // The server has a chunk for each part that it loads on demand.
+  await build({
+    ...common,
+    entryPoints: {
+      server: 'src/server/server.ts',
+      'linux-init': 'src/workspace/sandbox/linux-init.ts',
+    },
+    format: 'esm',
+    splitting: true,
     external: ['koffi', 'libsql'],
     loader: { '.yaml': 'text', '.sh': 'text' },
     plugins: [requireBuiltIns, englishOnly],
     banner: {
       js: 'const require = process.getBuiltinModule("module").createRequire(import.meta.url);',
     },
-    logLevel: 'warning',
   });
 }

@@ -1,7 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import { Client } from '../client/client.ts';
 import { localTransport } from '../client/local-server.ts';
-import { AgencyError, codeOf, type ErrorKind, messageOf } from '../protocol/errors.ts';
+import { type AgencyError, codeOf, type ErrorKind, messageOf } from '../protocol/errors.ts';
 import type { LocalHome } from '../protocol/local-home.ts';
 import { VERSION } from '../protocol/version.ts';
 import { addApprovalCommands } from './commands/approvals.ts';
@@ -54,7 +54,6 @@ export async function runCli({ home, serve, serveCommand }: Installation): Promi
 
 function exitCodeOf(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.succeeded : EXIT.usage;
-  return error instanceof AgencyError && USAGE_ERRORS.includes(error.kind)
-    ? EXIT.usage
-    : EXIT.failed;
+  // `serve` throws the server bundle's own copy of the class, which `instanceof` would miss.
+  return USAGE_ERRORS.includes((error as AgencyError).kind) ? EXIT.usage : EXIT.failed;
 }

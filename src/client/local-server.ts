@@ -1,3 +1,4 @@
+import { spawn } from 'node:child_process';
 import { closeSync, fstatSync, mkdirSync, openSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { AgencyError, codeOf } from '../protocol/errors.ts';
@@ -61,7 +62,7 @@ async function start(
   dead?: ServerAddress,
 ): Promise<ServerAddress> {
   const deadline = performance.now() + START_TIMEOUT_MS;
-  let attempt = await spawnServer(home, command);
+  let attempt = spawnServer(home, command);
   while (performance.now() < deadline) {
     const address = runningAddress(home);
     if (address && address.token !== dead?.token) return address;
@@ -69,7 +70,7 @@ async function start(
     const { child, logOffset, at } = attempt;
     if (child.exitCode === EXIT_ALREADY_RUNNING) {
       // The other one may have been on its way down.
-      if (performance.now() - at > RESPAWN_MS) attempt = await spawnServer(home, command);
+      if (performance.now() - at > RESPAWN_MS) attempt = spawnServer(home, command);
     } else if (child.exitCode !== null || child.signalCode) {
       const said = String(readFileSync(home.logFile).subarray(logOffset)).trim();
       throw new AgencyError(
@@ -82,8 +83,7 @@ async function start(
   throw new AgencyError('unavailable', `The server does not answer. See ${home.logFile}`);
 }
 
-async function spawnServer(home: LocalHome, [program = '', ...args]: string[]) {
-  const { spawn } = await import('node:child_process');
+function spawnServer(home: LocalHome, [program = '', ...args]: string[]) {
   mkdirSync(home.stateDirectory, { recursive: true, mode: 0o700 });
   const log = openSync(home.logFile, 'a', 0o600);
   const logOffset = fstatSync(log).size;

@@ -1,12 +1,11 @@
 import { cpSync, existsSync, mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { dirname, join } from 'node:path';
 
 export { goal, playRecording } from './player.ts';
 
 /** The built code lies one folder below the package. */
-const PACKAGE = fileURLToPath(new URL('..', import.meta.url));
+const PACKAGE = dirname(import.meta.dirname);
 
 export function copySample(): string {
   const directory = mkdtempSync(join(tmpdir(), 'agency-demo-'));
@@ -19,7 +18,7 @@ export function howToInvoke(): string[] {
   const folders = (process.env.PATH ?? '').split(':');
   const installed = folders.some((folder) => existsSync(join(folder, 'agency')));
   return [
-    ...(installed ? [] : [`npm install --global "${PACKAGE.replace(/\/$/, '')}"`]),
+    ...(installed ? [] : [`npm install --global "${PACKAGE}"`]),
     'export ANTHROPIC_API_KEY=...   # or OPENAI_API_KEY, or GEMINI_API_KEY',
     'cd path/to/your/repository',
     'agency run "Fix the failing test"',

@@ -17,7 +17,7 @@ export class Lab {
   folder = realpathSync(mkdtempSync(join(tmpdir(), 'agency-test-')));
   home = writeFiles(join(this.folder, 'home'), {});
   state = writeFiles(join(this.folder, 'state'), {});
-  program = join(CHECKOUT, 'bin/agency.js');
+  program = join(CHECKOUT, 'bin/agency.cjs');
   env = {
     PATH: `${dirname(process.execPath)}:/usr/bin:/bin`,
     HOME: this.home,

@@ -1,6 +1,5 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { SandboxConfig } from '../../protocol/config.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { linuxSandboxes } from './linux.ts';
@@ -30,7 +29,7 @@ function candidates(): Sandbox[] {
   if (process.platform === 'darwin') return [macosSandbox];
   if (process.platform !== 'linux') return [];
   // The build puts that program beside this code.
-  return linuxSandboxes(fileURLToPath(new URL('linux-init.js', import.meta.url)));
+  return linuxSandboxes(join(import.meta.dirname, 'linux-init.js'));
 }
 
 async function probe(sandbox: Sandbox, scratch: string): Promise<void> {
