@@ -33,7 +33,14 @@ export async function commandResult(
   const paths = clip(changes.map(({ path }) => path).join(', '), 300);
   return {
     status,
-    output: [text, paths && `[changed: ${paths}]`, fault, `[${note}]`].filter(Boolean).join('\n'),
+    output: [
+      text || (exitCode && '[no output]'),
+      paths && `[changed: ${paths}]`,
+      fault,
+      `[${note}]`,
+    ]
+      .filter(Boolean)
+      .join('\n'),
     exit_code: exitCode,
     changes: changes.length > 0 ? changes : undefined,
     log: partial ? { ref, hash: await workspace.blobs.put(output) } : undefined,

@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -227,9 +227,14 @@ export function commitAll(folder) {
 /** A command that runs for long, and a way to count its processes among all on the machine. */
 export function sleeper() {
   const command = `sleep 600.${String(Math.random()).slice(2, 12)}`;
+  const commandLine = (pid) => {
+    try {
+      return readFileSync(`/proc/${pid}/cmdline`, 'utf8').replaceAll('\0', ' ').trim();
+    } catch {
+      return 'not a process, or no longer';
+    }
+  };
   const count = () =>
-    execFileSync('ps', ['-eo', 'args'], { encoding: 'utf8' })
-      .split('\n')
-      .filter((line) => line.trim() === command).length;
+    readdirSync('/proc').filter((pid) => /^\d/.test(pid) && commandLine(pid) === command).length;
   return { command, count };
 }

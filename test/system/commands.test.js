@@ -117,7 +117,7 @@ describe.runIf(has('namespaces'))('run_command', () => {
   test('survives scripts that signal their whole group', async () => {
     const task = await lab.run([
       shell('trap "kill 0" EXIT; echo bye'),
-      shell('pkill -9 bash'),
+      shell('kill -KILL 0'),
       shell('echo here'),
     ]);
     expect(task.model.results()[2]).toBe('here\n[exit 0]');

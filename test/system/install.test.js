@@ -1,11 +1,9 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, cpSync, existsSync } from 'node:fs';
+import { chmodSync, chownSync, cpSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { CHECKOUT, commitAll, freshLab, git } from '../support/lab.js';
-import { has } from '../support/needs.js';
-
-const NOBODY = 65534;
+import { has, ORDINARY_USER } from '../support/needs.js';
 
 /** npm needs this machine's own settings to reach its registry. The product gets none of them. */
 const withRegistry = (program, args, cwd) => {
@@ -37,23 +35,26 @@ async function expectDemoToWork(lab, options) {
 }
 
 describe.runIf(has('namespaces'))('installed outside the checkout', { timeout: 300_000 }, () => {
-  test('from a tarball, the demo works for an ordinary user, and the install is small', async () => {
-    const lab = freshLab();
-    const tarball = withRegistry(
-      'npm',
-      ['pack', '--silent', '--pack-destination', lab.folder],
-      CHECKOUT,
-    ).trim();
-    const prefix = install(lab, join(lab.folder, tarball));
-    expect(
-      Number.parseInt(execFileSync('du', ['-sm', prefix], { encoding: 'utf8' }), 10),
-    ).toBeLessThan(75);
+  test.runIf(has('a Node that an ordinary user can run'))(
+    'from a tarball, the demo works for an ordinary user, and the install is small',
+    async () => {
+      const lab = freshLab();
+      const tarball = withRegistry(
+        'npm',
+        ['pack', '--silent', '--pack-destination', lab.folder],
+        CHECKOUT,
+      ).trim();
+      const prefix = install(lab, join(lab.folder, tarball));
+      expect(
+        Number.parseInt(execFileSync('du', ['-sm', prefix], { encoding: 'utf8' }), 10),
+      ).toBeLessThan(75);
 
-    const isRoot = process.getuid() === 0;
-    chmodSync(lab.folder, 0o755);
-    if (isRoot) execFileSync('chown', [`${NOBODY}:${NOBODY}`, lab.home, lab.state]);
-    await expectDemoToWork(lab, isRoot ? { uid: NOBODY, gid: NOBODY } : {});
-  });
+      const { uid, gid } = ORDINARY_USER;
+      chmodSync(lab.folder, 0o755);
+      if (uid) for (const folder of [lab.home, lab.state]) chownSync(folder, uid, gid);
+      await expectDemoToWork(lab, ORDINARY_USER);
+    },
+  );
 
   test('from a git URL, the first run builds it and the demo works', async () => {
     const lab = freshLab();

@@ -103,6 +103,7 @@ describe('a task', () => {
   test('starts with a small request', async () => {
     const { model } = await lab.run([done]);
     expect(countRequest(model.requests[0].body)).toBeLessThan(1000);
+    expect(model.requests[0].raw).not.toMatch(/allOf|"pattern":"/);
   });
 
   test('that never ends its turn is stopped', async () => {

@@ -14,7 +14,7 @@ const Edit = z.object({
 export const editFile = defineTool({
   name: 'edit_file',
   description:
-    'Replace text in a file. Each "old" is the least text that matches one place, or every place with "all". Edits apply in order, all or none.',
+    'Replace text in a file. Each "old" is short and unique, unless "all" is set. Edits apply in order, all or none.',
   role: 'editor',
   risk: 'write',
   input: z.object({ path: FilePath, edits: z.array(Edit).min(1).max(200) }),

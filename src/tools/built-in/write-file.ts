@@ -13,7 +13,10 @@ export const writeFile = defineTool({
   role: 'editor',
   risk: 'write',
   input: z.object({
-    path: FilePath.regex(/[^/]$/, 'name a file; its folders are made for it'),
+    path: FilePath.refine(
+      (path) => !path.endsWith('/'),
+      'name a file; its folders are made for it',
+    ),
     content: z.string(),
   }),
   title: ({ path }) => `Write ${path}`,
