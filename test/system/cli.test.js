@@ -153,7 +153,7 @@ describe.runIf(has('tmux'))('at a terminal', () => {
     ]);
     const tmux = (...args) =>
       execFileSync('tmux', ['-S', join(lab.folder, 'tmux'), ...args], {
-        env: lab.env,
+        env: { ...lab.env, SHELL: '/bin/sh' },
         encoding: 'utf8',
       });
     const typeAhead = () => {

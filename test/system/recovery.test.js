@@ -28,6 +28,8 @@ describe.runIf(has('namespaces'))('after kill -9 in a command', () => {
     const cwd = lab.project(testedBy('grep three steps'));
     const run = lab.spawn(['run', '--json', 'Go.'], { cwd, env: { LAB_KEY: 'made-up-key' } });
     await expect.poll(count).toBe(1);
+    const kept = () => readdirSync(join(lab.state, 'scratch'), { recursive: true });
+    await expect.poll(kept).toContainEqual(expect.stringMatching(/output$/));
     await lab.killServer();
 
     const { code, events } = await run.result;
