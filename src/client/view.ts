@@ -112,6 +112,7 @@ export function describeCost({ cost_usd }: Usage): string {
 export function describeSpend({ model_calls, usage }: TaskRecord): string {
   const input = usage.input_tokens + usage.cache_read_tokens + usage.cache_write_tokens;
   const cached = usage.cache_read_tokens > 0 ? ` (${grouped(usage.cache_read_tokens)} cached)` : '';
-  const tokens = `${plural(input, 'token')} in${cached}, ${grouped(usage.output_tokens)} out`;
+  const counted = `${plural(input, 'token')} in${cached}, ${grouped(usage.output_tokens)} out`;
+  const tokens = input === 0 && model_calls > 0 ? 'tokens not reported' : counted;
   return `${plural(model_calls, 'model call')} · ${tokens} · cost ${describeCost(usage)}`;
 }

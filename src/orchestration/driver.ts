@@ -23,8 +23,9 @@ export async function drive(runtime: Runtime, job: Job, stopping: AbortSignal): 
     while (!stopping.aborted) {
       if (journal.state.ending) interruption.abort(CANCELLED);
       const action = decide(journal.state, runtime.now());
-      if (action.kind === 'sleep')
+      if (action.kind === 'sleep') {
         return runtime.queue.enqueue(job, Math.max(1, action.until - runtime.now()));
+      }
       if (action.kind === 'rest') break;
 
       try {

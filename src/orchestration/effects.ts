@@ -4,6 +4,7 @@ import type { ApprovalDraft, TaskAgent } from '../protocol/task.ts';
 import type { ToolResult } from '../protocol/tools.ts';
 import type { TeamStore } from '../store/store.ts';
 import { passGate } from '../tools/gate.ts';
+import { maskKeys } from '../tools/key-masks.ts';
 import { recoverCall } from '../tools/recovery.ts';
 import type { ToolContext } from '../tools/tool.ts';
 import { isFolder } from '../workspace/paths.ts';
@@ -11,6 +12,7 @@ import { type Action, fail, type LastDraft } from './actions.ts';
 import { noticesOfWaiting } from './ancestry.ts';
 import { approvalRequired } from './approvals.ts';
 import type { Journal } from './journal.ts';
+import { routesOf } from './keyring.ts';
 import { requestCancel } from './lifecycle.ts';
 import { keysQuestion } from './lost-keys.ts';
 import { jobFor, type Runtime } from './runtime.ts';
@@ -41,7 +43,7 @@ export async function perform(
     case 'recover_call': {
       const context = toolContext(drive);
       const result = await recoverCall(action.intent, context, context.workspace.orphanedAt());
-      return journal.record([executed(action.open, result, 0)]);
+      return journal.record([executed(drive, action.open, result, 0)]);
     }
     case 'stop_children':
       for (const child of journal.state.openChildren) {
@@ -105,7 +107,10 @@ async function callTool(open: OpenCall, drive: Drive): Promise<void> {
 
   // A call without effects can safely be lost to a crash, so one commit does for it.
   const started = journal.state.calls[0]?.intent ? [] : [{ ...start, title: outcome.title }];
-  await journal.record([...started, executed(open, outcome.result, performance.now() - began)]);
+  await journal.record([
+    ...started,
+    executed(drive, open, outcome.result, performance.now() - began),
+  ]);
 }
 
 /** A child's end and its parent's wake-up commit together. */
@@ -130,7 +135,21 @@ function toolContext({ runtime, team, journal, signal }: Drive): ToolContext {
   return { role: spec.role, workspace, ledger, signal };
 }
 
-function executed({ call }: OpenCall, result: ToolResult, durationMs: number): EventDraft {
+function executed(
+  { runtime, journal }: Drive,
+  { call }: OpenCall,
+  result: ToolResult,
+  durationMs: number,
+): EventDraft {
+  const { spec, record } = journal.state;
+  const output = maskKeys(result.output, routesOf(spec), runtime.keyring.get(record.task_id, spec));
   const duration_ms = Math.round(durationMs);
-  return { type: 'tool.executed', call_id: call.id, tool: call.tool, ...result, duration_ms };
+  return {
+    type: 'tool.executed',
+    call_id: call.id,
+    tool: call.tool,
+    ...result,
+    output,
+    duration_ms,
+  };
 }

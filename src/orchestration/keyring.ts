@@ -2,7 +2,7 @@ import { changedVariables, type Environment } from '../models/credentials.ts';
 import type { Route } from '../protocol/models.ts';
 import type { TaskSpec } from '../protocol/task.ts';
 
-export function routesOf({ agents }: TaskSpec): Route[] {
+export function routesOf({ agents }: Pick<TaskSpec, 'agents'>): Route[] {
   return Object.values(agents).flatMap(({ routes }) => routes);
 }
 

@@ -5,6 +5,7 @@ import { digest, withinLineLimit } from '../memory/digest.ts';
 import { layoutOf } from '../memory/layout.ts';
 import type { Environment } from '../models/credentials.ts';
 import { resolveRoutes } from '../models/routes.ts';
+import { routesOf } from '../orchestration/keyring.ts';
 import type { Submission } from '../orchestration/lifecycle.ts';
 import type { Runtime } from '../orchestration/runtime.ts';
 import { UserConfig } from '../protocol/config.ts';
@@ -17,6 +18,7 @@ import type { TaskAgent } from '../protocol/task.ts';
 import type { Blobs } from '../store/blobs.ts';
 import { newId, sha256 } from '../store/hashes.ts';
 import type { Caller } from '../store/tokens.ts';
+import { maskKeys } from '../tools/key-masks.ts';
 import { toolchainOf } from '../workspace/toolchain.ts';
 import { agentNamed, pipelineNamed } from './definitions.ts';
 import { placeOf, testsOf } from './project.ts';
@@ -69,6 +71,7 @@ export async function planTask(
 
   const place = placeOf(directoryOf(request, parent) ?? newFolder(host.home, taskId), host.home);
   const { attachment, idempotency_key: key } = request;
+  const masked = (text: string) => maskKeys(text, routesOf({ agents }), env);
   return {
     taskId,
     env,
@@ -83,8 +86,8 @@ export async function planTask(
       intent: pipeline.intent,
       priority: request.priority,
       role,
-      goal: request.goal,
-      attachment: attachment?.trim() ? await attach(attachment, team.blobs) : undefined,
+      goal: masked(request.goal),
+      attachment: attachment?.trim() ? await attach(masked(attachment), team.blobs) : undefined,
       workspace: { ...place, toolchain: toolchainOf(env), sandbox: config.sandbox },
       layout: layoutOf(place.directory),
       tests: steps.some((step) => 'check' in step) ? testsOf(place, env) : undefined,

@@ -22,7 +22,6 @@ import { loadYaml } from './yaml-file.ts';
 
 export interface ServerOptions extends Host {
   port?: number;
-  now?: () => number;
 }
 
 export interface RunningServer extends ServerAddress {
@@ -32,7 +31,8 @@ export interface RunningServer extends ServerAddress {
 
 /** Wires everything up and carries on with open tasks. Returns nothing if a server already runs. */
 export async function startServer(options: ServerOptions): Promise<RunningServer | undefined> {
-  const { home, env, now = Date.now } = options;
+  const { home, env } = options;
+  const { now } = Date;
   const report = (error: unknown) => console.error(new Date(now()).toISOString(), error);
   mkdirSync(home.stateDirectory, { recursive: true, mode: 0o700 });
   const unlock = await tryLock(join(home.stateDirectory, 'server.lock'));

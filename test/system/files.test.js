@@ -11,7 +11,7 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { commitAll, git, sharedLab } from '../support/lab.js';
+import { commitAll, git, providerOf, sharedLab } from '../support/lab.js';
 import { call, edit, read, write } from '../support/scripted-model.js';
 
 const lab = sharedLab();
@@ -242,6 +242,24 @@ describe('the diff', () => {
     execFileSync('git', ['apply', '--reverse'], { cwd: task.directory, input: patch });
     expect(task.file('f')).toBe(lines('old'));
   });
+});
+
+test("a task's own key is masked wherever it turns up, and the mask is never written back", async () => {
+  const key = 'made-up-key-of-some-length';
+  const script = [
+    read('.env'),
+    ({ results }) => write('.env', results[0]),
+    edit('.env', 'A=1', 'A=2'),
+  ];
+  const model = await lab.model(script);
+  const task = await lab.run([], {
+    files: { '.env': `KEY=${key}\nA=1\n` },
+    providers: { lab: { ...providerOf(model), api_key_env: 'LAB_KEY' } },
+    ...{ env: { LAB_KEY: key }, goal: `Is ${key} set?`, attachment: `KEY=${key}` },
+  });
+  expect(JSON.stringify([task.events, model.requests.map(({ raw }) => raw)])).not.toContain(key);
+  expect(task.results.map(({ status }) => status)).toEqual(['ok', 'error', 'ok']);
+  expect(task.file('.env')).toBe(`KEY=${key}\nA=2\n`);
 });
 
 describe('a call that cannot run', () => {

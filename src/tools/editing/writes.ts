@@ -3,6 +3,7 @@ import { codeOf } from '../../protocol/errors.ts';
 import type { FileChange, ToolResult } from '../../protocol/tools.ts';
 import { type FileState, readFile, replaceFile, WriteConflict } from '../../workspace/files.ts';
 import type { Location, Workspace } from '../../workspace/workspace.ts';
+import { demandNoNewMask } from '../key-masks.ts';
 import type { Prepared } from '../tool.ts';
 
 export interface Write {
@@ -25,6 +26,7 @@ export function conflictIn(path: string): Error {
 export async function prepareWrite(write: Write, { blobs }: Workspace): Promise<Prepared> {
   const { location, before, content, output, known } = write;
   const { path, real } = location;
+  demandNoNewMask(before?.content, content);
   if (before) await blobs.put(before.content);
   const after = { hash: await blobs.put(content), mode: before?.version.mode ?? '100644' };
   const change = { path, before: before?.version ?? null, after };
