@@ -101,16 +101,15 @@ export class Lab {
   }
 
   async killServer() {
-    const { pid, url } = this.address;
-    process.kill(pid, 'SIGKILL');
-    await expect
-      .poll(() =>
-        fetch(url).then(
-          () => this.address.pid === pid,
-          () => false,
-        ),
-      )
-      .toBe(false);
+    const { client, address } = this;
+    process.kill(address.pid, 'SIGKILL');
+    // Not `fetch`: on Node 20 its first call hangs if the other end closes at once.
+    const answering = () =>
+      client.call('server.status', {}).then(
+        ({ pid }) => pid,
+        () => 'none',
+      );
+    await expect.poll(answering).not.toBe(address.pid);
   }
 
   /** Submits a task, with a model of its own, to the running server. */
