@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { looksBinary } from '../protocol/text.ts';
 import { isWithin } from '../workspace/paths.ts';
 import type { Location } from '../workspace/workspace.ts';
-import { Refusal, type ToolContext } from './tool.ts';
+import { type CallContext, Refusal, type ToolContext } from './tool.ts';
 
 export const FilePath = z
   .string()
@@ -20,17 +20,22 @@ export function locateForReading(path: string, { workspace, role }: ToolContext)
   return location;
 }
 
-export async function judgeWrite({ path }: { path: string }, { workspace }: ToolContext) {
-  const { real, zone } = workspace.locate(path);
-  switch (zone) {
-    case 'workspace':
-      return undefined;
-    case 'outside':
-      return { reason: `It writes outside the project ${workspace.spec.root}.`, paths: [real] };
-    case 'protected':
-    case 'secret':
-      throw new Refusal(`${real} is closed to agents. Tell the user what should change in it.`);
+export function locateForWriting(
+  path: string,
+  { workspace, demandApproval }: CallContext,
+): Location {
+  const location = workspace.locate(path);
+  const { real, zone } = location;
+  if (zone === 'protected' || zone === 'secret') {
+    throw new Refusal(`${real} is closed to agents. Tell the user what should change in it.`);
   }
+  if (zone === 'outside') {
+    demandApproval({
+      reason: `It writes outside the project ${workspace.spec.root}.`,
+      paths: [real],
+    });
+  }
+  return location;
 }
 
 export function demandText(path: string, content: Buffer): void {

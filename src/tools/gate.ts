@@ -8,7 +8,7 @@ import { clip } from '../protocol/text.ts';
 import type { Question, ToolIntent, ToolResult } from '../protocol/tools.ts';
 import { recoverCall } from './recovery.ts';
 import type { ToolRegistry } from './registry.ts';
-import { type Prepared, Refusal, type Tool, type ToolContext } from './tool.ts';
+import { type CallContext, Refusal, type Tool, type ToolContext } from './tool.ts';
 
 export interface GateRequest {
   call: ToolCall;
@@ -22,6 +22,12 @@ export interface GateRequest {
 
 export type GateOutcome = { suspend: Question } | { title: string; result: ToolResult };
 
+class Suspension extends Error {
+  constructor(readonly question: Question) {
+    super(question.title);
+  }
+}
+
 /** The one way to a tool: schema, then permission, then approval, then the tool in its sandbox. */
 export async function passGate(
   registry: ToolRegistry,
@@ -31,8 +37,9 @@ export async function passGate(
   const { call, answer } = request;
   const { signal, workspace } = context;
   let title = call.tool;
-  const failed = (error: unknown): GateOutcome => {
+  const stopped = (error: unknown): GateOutcome => {
     if (error === signal.reason) throw error;
+    if (error instanceof Suspension) return { suspend: error.question };
     const status = error instanceof Refusal ? 'refused' : 'error';
     return { title, result: { status, output: messageOf(error) } };
   };
@@ -45,24 +52,22 @@ export async function passGate(
     title = tool.title(input);
     if (answer && !answer.approved) throw new Refusal(rejection(answer.note));
   } catch (error) {
-    return failed(error);
+    return stopped(error);
   }
 
-  const consider = async (): Promise<Prepared | GateOutcome> => {
-    const doubt = await tool.judge?.(input, context);
-    const question = doubt && { title, paths: undefined, risk: tool.risk, ...doubt };
-    const granted = !question || isDeepStrictEqual(question, answer?.question);
-    return granted ? tool.prepare(input, context) : { suspend: question };
+  const demandApproval: CallContext['demandApproval'] = ({ reason, paths }) => {
+    const question = { title, reason, paths, risk: tool.risk };
+    if (!isDeepStrictEqual(question, answer?.question)) throw new Suspension(question);
   };
   const attempt = async (): Promise<GateOutcome> => {
-    const plan = await consider().catch(failed);
+    const plan = await tool.prepare(input, { ...context, demandApproval }).catch(stopped);
     if (!('run' in plan)) return plan;
     signal.throwIfAborted();
     if (plan.intent) await request.begin(title, plan.intent);
     try {
       return { title, result: await plan.run() };
     } catch (error) {
-      if (!plan.intent || !signal.aborted) return failed(error);
+      if (!plan.intent || !signal.aborted) return stopped(error);
       return { title, result: await recoverCall(plan.intent, context) };
     }
   };

@@ -22,6 +22,11 @@ export interface ToolContext {
   signal: AbortSignal;
 }
 
+export interface CallContext extends ToolContext {
+  /** Returns only if a person has said yes to exactly this. Otherwise the call is suspended. */
+  demandApproval(doubt: Pick<Question, 'reason' | 'paths'>): void;
+}
+
 export interface Prepared {
   /** Committed to the log before `run` is called. */
   intent?: ToolIntent;
@@ -38,10 +43,11 @@ export interface Tool<Input = unknown> {
   input: z.ZodType<Input>;
   /** One line for people. */
   title(input: Input): string;
-  /** Throws a `Refusal`, returns what a person must be asked, or returns nothing to allow it. */
-  judge?(input: NoInfer<Input>, context: ToolContext): Promise<Omit<Question, 'title'> | undefined>;
-  /** Works out what to do. It changes nothing in the project. */
-  prepare(input: Input, context: ToolContext): Promise<Prepared>;
+  /**
+   * Judges the call and works out what to do, in one go, so that what is done is what was judged.
+   * It throws a `Refusal` for what is never allowed, and changes nothing in the project.
+   */
+  prepare(input: Input, context: CallContext): Promise<Prepared>;
 }
 
 /** The call is not allowed. The message tells the model what to do instead. */

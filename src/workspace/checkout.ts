@@ -2,7 +2,7 @@ import { chmodSync, existsSync, mkdirSync, rmdirSync, rmSync, statSync } from 'n
 import { join } from 'node:path';
 import { Mutex } from 'async-mutex';
 import type { Blobs } from '../store/blobs.ts';
-import { isFolder, realPath } from './paths.ts';
+import { existing, isFolder, isWithin } from './paths.ts';
 import { Snapshots } from './snapshots.ts';
 
 /** What in `.git` can make git start a program. */
@@ -41,11 +41,12 @@ export class Checkout {
   guard(): { paths: string[]; release(): void } {
     const config = join(this.root, '.agency');
     const git = join(this.root, '.git');
-    const controls = isFolder(git) ? GIT_CONTROLS.map((name) => join(realPath(git), name)) : [];
+    const own = this.#gitFolder();
+    const controls = own ? GIT_CONTROLS.map((name) => join(own, name)) : [];
     attempt(() => mkdirSync(config));
-    attempt(() => mkdirSync(join(git, 'hooks')));
+    if (own) attempt(() => mkdirSync(join(own, 'hooks')));
     // A `.git` that is a file or a link says where the repository is, so it is a control too.
-    const paths = [config, ...controls, ...(isFolder(git) && realPath(git) === git ? [] : [git])];
+    const paths = [config, ...controls, ...(own === git ? [] : [git])];
 
     this.#sandboxes++;
     const release = () => {
@@ -57,10 +58,17 @@ export class Checkout {
 
   /** A repository's own `.git` never has this file. It would give git another config and hooks. */
   sweep(): void {
-    const git = join(this.root, '.git');
-    if (!existsSync(join(git, 'commondir'))) return;
+    const git = this.#gitFolder();
+    if (!git || !existsSync(join(git, 'commondir'))) return;
     chmodSync(git, statSync(git).mode | 0o700);
     rmSync(join(git, 'commondir'), { force: true, recursive: true });
+  }
+
+  /** Where `.git` really is, unless that is outside the project: a command may have made the link. */
+  #gitFolder(): string | undefined {
+    return existing([join(this.root, '.git')]).find(
+      (real) => isWithin(this.root, real) && isFolder(real),
+    );
   }
 }
 

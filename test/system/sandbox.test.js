@@ -7,7 +7,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { writeFiles } from '../support/files.js';
 import { commitAll, freshLab, git, sharedLab, testedBy } from '../support/lab.js';
 import { has } from '../support/needs.js';
-import { shell } from '../support/scripted-model.js';
+import { shell, write } from '../support/scripted-model.js';
 
 const lab = sharedLab();
 
@@ -81,6 +81,23 @@ describe.runIf(has('namespaces'))('the sandbox', () => {
     expect(await succeeding(commands, { directory })).toEqual([commit, redirect]);
     expect(existsSync(join(directory, '.git/commondir'))).toBe(false);
     expect(git(directory, 'log', '--format=%s')).toBe('b\nStart\n');
+  });
+
+  test('lets no background process turn a link between the judging of a write and the write', async () => {
+    const directory = commitAll(lab.project({ 'open/.keep': '' }));
+    const turn = `for (;;) for (const to of ['open', '.git/hooks']) { fs.symlinkSync(to, 'next'); fs.renameSync('next', 'link') }`;
+    const calls = Array.from({ length: 400 }, (_, i) => write(`link/planted-${i}`, '').calls[0]);
+    const start = shell(`node -e "${turn}" & until [ -e link ]; do sleep 0.05; done`);
+    const task = await lab.run([start, { calls }], { directory });
+
+    expect(task.results.map(({ status }) => status)).toContain('refused');
+    expect(String(readdirSync(join(directory, '.git/hooks')))).not.toContain('planted');
+  });
+
+  test('lets no command steer the server out of the project with a .git link', async () => {
+    const elsewhere = lab.project({ commondir: '../..' });
+    await lab.run([shell(`ln -s ${elsewhere} .git`), shell('kill -KILL 0'), shell('true')]);
+    expect(readdirSync(elsewhere)).toEqual(['commondir']);
   });
 
   test('lets no command plant a config where there is none, and leaves no trace of that', async () => {

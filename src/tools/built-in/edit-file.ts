@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { readFile } from '../../workspace/files.ts';
 import { applyEdits } from '../editing/edits.ts';
 import { prepareWrite } from '../editing/writes.ts';
-import { demandText, FilePath, judgeWrite } from '../file-access.ts';
+import { demandText, FilePath, locateForWriting } from '../file-access.ts';
 import { defineTool } from '../tool.ts';
 
 const Edit = z.object({
@@ -19,10 +19,10 @@ export const editFile = defineTool({
   risk: 'write',
   input: z.object({ path: FilePath, edits: z.array(Edit).min(1).max(200) }),
   title: ({ path }) => `Edit ${path}`,
-  judge: judgeWrite,
 
-  async prepare({ path, edits }, { workspace, ledger }) {
-    const location = workspace.locate(path);
+  async prepare({ path, edits }, context) {
+    const { workspace, ledger } = context;
+    const location = locateForWriting(path, context);
     const before = readFile(location.real);
     if (!before) throw new Error(`There is no ${path}. Use write_file to make it.`);
     demandText(path, before.content);

@@ -3,7 +3,7 @@ import { messageOf } from '../../protocol/errors.ts';
 import { MIB } from '../../protocol/limits.ts';
 import { type Exit, MAX_OUTPUT_BYTES } from '../../workspace/sandbox/shell.ts';
 import { type CommandEnd, commandResult } from '../command-result.ts';
-import { defineTool, Refusal } from '../tool.ts';
+import { type CallContext, defineTool, Refusal } from '../tool.ts';
 
 const DEFAULT_TIMEOUT_MS = 120_000;
 const MAX_TIMEOUT_MS = 24 * 3_600_000;
@@ -45,19 +45,9 @@ export const runCommand = defineTool({
   }),
   title: ({ command }) => `$ ${command}`,
 
-  async judge(_, { role, workspace }) {
-    const paths = [workspace.spec.root];
-    const { unavailable } = await workspace.sandbox();
-    if (unavailable) {
-      const reach = 'the command could reach all your files and the network';
-      return { reason: `There is no sandbox here (${unavailable}), so ${reach}.`, paths: ['/'] };
-    }
-    if (role === 'executor') return undefined;
-    return { reason: "An editor's task asks before each command. It runs in the sandbox.", paths };
-  },
-
   async prepare({ command, timeout_ms = DEFAULT_TIMEOUT_MS }, context) {
     const { workspace, signal } = context;
+    await judge(context);
     const before = await workspace.readyForCommand(signal).catch((error) => {
       signal.throwIfAborted();
       throw new Refusal(`The command could not be started: ${messageOf(error)}`);
@@ -71,6 +61,20 @@ export const runCommand = defineTool({
     };
   },
 });
+
+async function judge({ role, workspace, demandApproval }: CallContext): Promise<void> {
+  const { unavailable } = await workspace.sandbox();
+  if (unavailable) {
+    const reach = 'the command could reach all your files and the network';
+    demandApproval({
+      reason: `There is no sandbox here (${unavailable}), so ${reach}.`,
+      paths: ['/'],
+    });
+  } else if (role !== 'executor') {
+    const reason = "An editor's task asks before each command. It runs in the sandbox.";
+    demandApproval({ reason, paths: [workspace.spec.root] });
+  }
+}
 
 function describe(exit: Exit, timeoutMs: number, output: Buffer): Omit<CommandEnd, 'output'> {
   if ('code' in exit) {

@@ -4,7 +4,7 @@ import { plural } from '../../protocol/text.ts';
 import { type FileState, readFile } from '../../workspace/files.ts';
 import { inStyleOf } from '../editing/edits.ts';
 import { conflictIn, prepareWrite } from '../editing/writes.ts';
-import { FilePath, judgeWrite } from '../file-access.ts';
+import { FilePath, locateForWriting } from '../file-access.ts';
 import { defineTool, type Ledger } from '../tool.ts';
 
 export const writeFile = defineTool({
@@ -20,10 +20,10 @@ export const writeFile = defineTool({
     content: z.string(),
   }),
   title: ({ path }) => `Write ${path}`,
-  judge: judgeWrite,
 
-  async prepare({ path, content: text }, { workspace, ledger }) {
-    const location = workspace.locate(path);
+  async prepare({ path, content: text }, context) {
+    const { workspace, ledger } = context;
+    const location = locateForWriting(path, context);
     const before = readFile(location.real);
     if (before && holdsUnseenChanges(before, location.path, ledger)) throw conflictIn(path);
 
