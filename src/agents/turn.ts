@@ -1,7 +1,7 @@
 import { callModel, type ModelRequest, type Reply } from '../models/call.ts';
 import { ModelFailure } from '../models/failure.ts';
 import { retryDelayMs, routeIndex } from '../models/retries.ts';
-import type { EventDraft } from '../protocol/events.ts';
+import { type EventDraft, giveUp } from '../protocol/events.ts';
 import type { Part, Route } from '../protocol/models.ts';
 import { callsOf } from '../protocol/parts.ts';
 import type { TaskAgent } from '../protocol/task.ts';
@@ -73,8 +73,4 @@ function withUniqueIds(content: Part[], { messages }: Conversation): Part[] {
     taken.add(id);
     return { ...part, id };
   });
-}
-
-function giveUp(summary: string): EventDraft {
-  return { type: 'task.stopping', status: 'failed', summary };
 }

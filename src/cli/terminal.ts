@@ -22,7 +22,7 @@ export function harmless(text: string): string {
     .replace(UNSAFE, (code) => `\\u${code.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
-export function paint(tone: Tone, text: string, stream: Stream = process.stdout): string {
+function paint(tone: Tone, text: string, stream: Stream): string {
   const colour = COLOURS[tone];
   const coloured = colour && stream.isTTY && stream.hasColors();
   return coloured ? styleText(colour, harmless(text), { validateStream: false }) : harmless(text);

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { closeSync, fstatSync, mkdirSync, openSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { AgencyError, codeOf } from '../protocol/errors.ts';
+import { AgencyError, codeOf, isDropped } from '../protocol/errors.ts';
 import {
   EXIT_ALREADY_RUNNING,
   type LocalHome,
@@ -35,7 +35,7 @@ export function localTransport(home: LocalHome, serveCommand: string[]): Transpo
   // The server may die with the request in hand.
   return (request) =>
     send(request).catch(async (error) => {
-      if (!request.repeatable || !/ECONNRESET|EPIPE/.test(codeOf(error) ?? '')) throw error;
+      if (!request.repeatable || !isDropped(error)) throw error;
       await sleep(DYING_MS);
       return send(request);
     });

@@ -1,5 +1,5 @@
 import type { IncomingMessage } from 'node:http';
-import { codeOf } from '../protocol/errors.ts';
+import { isDropped } from '../protocol/errors.ts';
 import { MIB } from '../protocol/limits.ts';
 import { ModelFailure } from './failure.ts';
 import { type Connection, connect, type Network } from './network.ts';
@@ -31,8 +31,7 @@ export function createFetch(network: Network, idleMs: number): typeof fetch {
       outgoing.on('close', () => clearTimeout(silence));
       outgoing.on('error', (error) => {
         // A server may drop a kept connection just as it is reused. llama.cpp always does.
-        const dropped = outgoing.reusedSocket && /ECONNRESET|EPIPE/.test(codeOf(error) ?? '');
-        if (dropped && !incoming) resolve(send(address, init));
+        if (outgoing.reusedSocket && !incoming && isDropped(error)) resolve(send(address, init));
         else reject(error);
       });
       outgoing.on('response', (response) => {

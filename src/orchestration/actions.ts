@@ -1,4 +1,4 @@
-import type { EventDraft } from '../protocol/events.ts';
+import { type EventDraft, giveUp } from '../protocol/events.ts';
 import type { ApprovalDraft, TaskAgent } from '../protocol/task.ts';
 import type { ToolIntent } from '../protocol/tools.ts';
 import type { OpenCall } from './task-state.ts';
@@ -25,5 +25,5 @@ export function append(...drafts: EventDraft[]) {
 }
 
 export function fail(summary: string) {
-  return append({ type: 'task.stopping', status: 'failed', summary });
+  return append(giveUp(summary));
 }

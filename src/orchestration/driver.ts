@@ -1,4 +1,5 @@
 import { messageOf } from '../protocol/errors.ts';
+import { giveUp } from '../protocol/events.ts';
 import { ClaimLost, LogMoved } from '../store/task-log.ts';
 import { CANCELLED } from '../tools/tool.ts';
 import { decide } from './decide.ts';
@@ -50,6 +51,5 @@ export async function drive(runtime: Runtime, job: Job, stopping: AbortSignal): 
 async function failTask(runtime: Runtime, journal: Journal, error: unknown): Promise<void> {
   if (error instanceof ClaimLost || journal.state.ending) throw error;
   runtime.report(error);
-  const summary = `The server ran into a fault: ${messageOf(error)}`;
-  await journal.record([{ type: 'task.stopping', status: 'failed', summary }]);
+  await journal.record([giveUp(`The server ran into a fault: ${messageOf(error)}`)]);
 }

@@ -6,7 +6,7 @@ import { conversationOf, type TaskState } from './task-state.ts';
 
 /** Between steps: goes where the pipeline's definition sends the last outcome. */
 export function followPipeline(state: TaskState): Action {
-  const { lastStep, spec, verification, acceptedBy } = state;
+  const { lastStep, spec, accepted } = state;
   const { start, steps } = spec.pipeline;
   const exits: Partial<Record<Outcome, string>> = (lastStep && steps[lastStep.step]?.next) ?? {};
   const target = (lastStep && exits[lastStep.outcome]) ?? start;
@@ -15,10 +15,12 @@ export function followPipeline(state: TaskState): Action {
   const step = Object.hasOwn(steps, target) && steps[target];
   if (step) return enter(state, target, step, handover);
   if (target === 'fail') return fail(handover);
-  if (target === 'review' && !acceptedBy) {
+  if (target === 'review' && !accepted) {
     const question = { title: 'Accept the work without a check?', reason: handover };
     return { kind: 'ask_person', approval: { kind: 'checks', ...question } };
   }
+  // Only the last step's verdict holds: any step after a check may have changed the files.
+  const verification = lastStep?.verification;
   return { kind: 'finish', draft: { type: 'task.succeeded', summary: state.report, verification } };
 }
 

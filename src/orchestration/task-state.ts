@@ -3,7 +3,7 @@ import { type Conversation, foldConversation, NEW_CONVERSATION } from '../agents
 import type { EventOf, TaskEvent } from '../protocol/events.ts';
 import type { ToolCall } from '../protocol/models.ts';
 import { callsOf } from '../protocol/parts.ts';
-import type { TaskRecord, TaskSpec, Verification } from '../protocol/task.ts';
+import type { TaskRecord, TaskSpec } from '../protocol/task.ts';
 import { foldRecord } from '../protocol/task-record.ts';
 import type { ToolIntent, ToolResult } from '../protocol/tools.ts';
 import type { GateRequest } from '../tools/gate.ts';
@@ -36,9 +36,8 @@ export interface TaskState {
   childCount: number;
   /** The last agent's own account of its work. */
   report: string;
-  verification?: Verification;
-  /** Who accepted work that could not be checked. */
-  acceptedBy?: string;
+  /** Whether a person has accepted the last step's outcome. */
+  accepted?: boolean;
   /** Once set, the task only tidies up. The first reason stands. */
   ending?: { status: 'failed' | 'cancelled'; summary: string };
 }
@@ -74,13 +73,11 @@ function effectOf(event: TaskEvent, state: TaskState): Partial<TaskState> {
   switch (event.type) {
     case 'task.progress': {
       const rounds = new Map(state.rounds).set(event.step, event.round);
-      // Whatever the new step does, an earlier verdict no longer holds for it.
-      return { step: event.step, rounds, verification: undefined, acceptedBy: undefined };
+      return { step: event.step, rounds, accepted: false };
     }
     case 'step.finished': {
       const report = event.outcome === 'done' ? event.summary : state.report;
-      const { verification } = event;
-      return { step: undefined, lastStep: event, checkResult: undefined, report, verification };
+      return { step: undefined, lastStep: event, checkResult: undefined, report };
     }
     case 'task.stopping':
       return { ending: state.ending ?? { status: event.status, summary: event.summary } };
@@ -133,7 +130,7 @@ function afterAnswer(
     const summary = [`${event.by} said no to: ${title}`, event.note, reason].filter(Boolean);
     return { ending: { status: 'failed', summary: summary.join('\n') } };
   }
-  if (kind === 'checks') return { acceptedBy: event.by };
+  if (kind === 'checks') return { accepted: true };
   const waiting = [...state.conversations].find(([, { outage }]) => outage);
   return waiting ? tell(state, waiting[0], event) : {};
 }

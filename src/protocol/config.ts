@@ -48,13 +48,13 @@ export type Price = z.infer<typeof Price>;
 export const Style = z.enum(['precise', 'balanced', 'creative']);
 
 const MAX_TIMER_MS = 24 * 60 * 60 * 1000;
-const milliseconds = z.int().positive().max(MAX_TIMER_MS);
+export const Timeout = z.int().positive().max(MAX_TIMER_MS);
 
 export const ModelConfig = z.strictObject({
   primary: ModelName,
   fallback: z.array(ModelName).optional().describe('Tried in order while the primary is down.'),
   style: Style.optional(),
-  timeout_ms: milliseconds.optional().describe('How long a stream may stay silent.'),
+  timeout_ms: Timeout.optional().describe('How long a stream may stay silent.'),
   context_window: z.int().positive().optional().describe("The primary's window, in tokens."),
   max_output_tokens: z.int().positive().optional(),
   price: Price.optional(),
@@ -104,6 +104,6 @@ export const ProjectConfig = z.strictObject({
     .min(1)
     .optional()
     .describe('Exits with 0 when the project is sound. Detected if left out.'),
-  test_timeout_ms: milliseconds.default(600_000),
+  test_timeout_ms: Timeout.default(600_000),
 });
 export type ProjectConfig = z.infer<typeof ProjectConfig>;

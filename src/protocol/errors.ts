@@ -50,3 +50,8 @@ export function messageOf(error: unknown): string {
 export function codeOf(error: unknown): string | undefined {
   return (error as { code?: string } | null)?.code;
 }
+
+/** Whether the other end dropped the connection. */
+export function isDropped(error: unknown): boolean {
+  return /ECONNRESET|EPIPE/.test(codeOf(error) ?? '');
+}

@@ -56,6 +56,10 @@ export const EventDraft = z.discriminatedUnion('type', [
 ]);
 export type EventDraft = z.infer<typeof EventDraft>;
 
+export function giveUp(summary: string): EventDraft {
+  return { type: 'task.stopping', status: 'failed', summary };
+}
+
 const Envelope = z.object({
   task_id: z.string(),
   seq: z.int().positive().describe('Counts from 1, without gaps, within a task.'),

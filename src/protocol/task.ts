@@ -2,10 +2,11 @@ import * as z from 'zod';
 import { SandboxConfig } from './config.ts';
 import { AgentDefinition, Intent, PipelineDefinition } from './definitions.ts';
 import { Route, Usage } from './models.ts';
+import { PRIORITIES } from './priorities.ts';
 import { ROLES } from './roles.ts';
 import { Question } from './tools.ts';
 
-export const Priority = z.enum(['P0', 'P1', 'P2']);
+export const Priority = z.enum(PRIORITIES);
 export type Priority = z.infer<typeof Priority>;
 
 export const Status = z.enum([

@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { EventOf } from '../../protocol/events.ts';
 import type { Params } from '../../protocol/methods.ts';
+import { PRIORITIES } from '../../protocol/priorities.ts';
 import { ROLES } from '../../protocol/roles.ts';
 import { shortId } from '../../protocol/text.ts';
 import { attach } from '../attach.ts';
@@ -19,11 +20,7 @@ export function addStartCommands(context: Context): void {
     command
       .option('--model <provider/model>', 'use this model instead of the configured one')
       .addOption(
-        new Option('--priority <priority>', 'P0 goes first (default: P1)').choices([
-          'P0',
-          'P1',
-          'P2',
-        ]),
+        new Option('--priority <priority>', 'P0 goes first (default: P1)').choices(PRIORITIES),
       )
       .option('--detach', 'queue the task and return at once')
       .option('--idempotency-key <key>', 'submitting again with this key makes no second task')

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { Timeout } from '../../protocol/config.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { MIB } from '../../protocol/limits.ts';
 import { type Exit, MAX_OUTPUT_BYTES } from '../../workspace/sandbox/shell.ts';
@@ -6,7 +7,6 @@ import { type CommandEnd, commandResult } from '../command-result.ts';
 import { type CallContext, defineTool, Refusal } from '../tool.ts';
 
 const DEFAULT_TIMEOUT_MS = 120_000;
-const MAX_TIMEOUT_MS = 24 * 3_600_000;
 /** Linux takes no argument over 128 KiB. */
 const MAX_COMMAND_BYTES = 120_000;
 
@@ -36,12 +36,7 @@ export const runCommand = defineTool({
   risk: 'execute',
   input: z.object({
     command: Command,
-    timeout_ms: z
-      .int()
-      .positive()
-      .max(MAX_TIMEOUT_MS)
-      .optional()
-      .describe(`default ${DEFAULT_TIMEOUT_MS}`),
+    timeout_ms: Timeout.optional().describe(`default ${DEFAULT_TIMEOUT_MS}`),
   }),
   title: ({ command }) => `$ ${command}`,
 

@@ -6,7 +6,7 @@
 
 directory=$1 memory_kb=$2 cpu_seconds=$3 processes=$4
 
-# A limit that is already lower stays as it is.
+# A hard limit that is already lower stays as it is.
 for limit in "-d $memory_kb" "-t $cpu_seconds" "-u $processes" "-c 0"; do
   ulimit $limit 2>/dev/null
 done

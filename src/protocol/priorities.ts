@@ -1,0 +1,2 @@
+/** From first served to last. */
+export const PRIORITIES = ['P0', 'P1', 'P2'] as const;
