@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Mutex } from 'async-mutex';
 import type { Blobs } from '../store/blobs.ts';
 import { existing, isFolder, isWithin } from './paths.ts';
-import { Snapshots } from './snapshots.ts';
+import { Snapshots } from './snapshots/snapshots.ts';
 
 /** What in `.git` can make git start a program. */
 const GIT_CONTROLS = ['hooks', 'config', 'config.worktree', 'modules', 'worktrees'];

@@ -10,7 +10,7 @@ import { Output } from './sandbox/output.ts';
 import type { Sandbox } from './sandbox/sandbox.ts';
 import { orphanedAt, Shell } from './sandbox/shell.ts';
 import { secretPaths } from './secrets.ts';
-import { diffTrees } from './trees.ts';
+import { diffTrees } from './snapshots/trees.ts';
 
 const PROTECTED = /(^|\/)\.(git|agency)(\/|$)/i;
 const SYSTEM = /^(\/private)?\/(bin|boot|dev|etc|lib\w*|proc|run|sbin|sys|usr|System|Library)\//;

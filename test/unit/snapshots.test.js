@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { netChanges, renderPatch } from '../../src/workspace/patch.ts';
-import { Snapshots } from '../../src/workspace/snapshots.ts';
-import { diffTrees } from '../../src/workspace/trees.ts';
+import { Snapshots } from '../../src/workspace/snapshots/snapshots.ts';
+import { diffTrees } from '../../src/workspace/snapshots/trees.ts';
 import { writeFiles } from '../support/files.js';
 import { scratchFolder, scratchStore } from '../support/scratch.js';
 

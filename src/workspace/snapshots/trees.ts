@@ -1,5 +1,5 @@
-import type { FileChange, FileVersion } from '../protocol/tools.ts';
-import type { Blobs } from '../store/blobs.ts';
+import type { FileChange, FileVersion } from '../../protocol/tools.ts';
+import type { Blobs } from '../../store/blobs.ts';
 
 /** An ignored name is listed, so that a change to the ignore rules is not taken for a deletion. */
 export type Entry = FileVersion | { mode: 'folder'; hash: string } | { mode: 'ignored'; hash: '' };

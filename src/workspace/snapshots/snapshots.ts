@@ -1,11 +1,11 @@
 import { type Dirent, lstatSync, readdirSync, readlinkSync, type Stats } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
-import { MIB } from '../protocol/limits.ts';
-import { plural } from '../protocol/text.ts';
-import type { Blobs } from '../store/blobs.ts';
-import { sha256 } from '../store/hashes.ts';
-import { modeOf, readFile } from './files.ts';
-import { IgnoreRules } from './ignore-rules.ts';
+import { MIB } from '../../protocol/limits.ts';
+import { plural } from '../../protocol/text.ts';
+import type { Blobs } from '../../store/blobs.ts';
+import { sha256 } from '../../store/hashes.ts';
+import { modeOf, readFile } from '../files.ts';
+import { IgnoreRules } from '../ignore-rules.ts';
 import { type Entry, encodeTree, IGNORED } from './trees.ts';
 
 const MAX_FILES = 300_000;
