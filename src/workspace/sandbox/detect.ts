@@ -22,7 +22,7 @@ export async function detectSandbox(scratch: string): Promise<Sandbox> {
       rmSync(scratch, { recursive: true, force: true });
     }
   }
-  return { name: 'none', unavailable, confine: ({ temp }) => ({ prefix: [], temp }) };
+  return { name: 'none', unavailable, standsIn: false, confine: () => [] };
 }
 
 function candidates(): Sandbox[] {

@@ -6,13 +6,11 @@ import {
   readFileSync,
   writeFileSync,
 } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
-import { existing, isWithin, realPath, upToRepositoryTop } from '../paths.ts';
+import { join } from 'node:path';
+import { existing, isWithin, realPath } from '../paths.ts';
 import type { Mount } from './linux-init.ts';
+import { lentPaths, PRIVATE } from './private-folders.ts';
 import type { Boundary, Sandbox } from './sandbox.ts';
-
-/** Other programs' sockets and scratch files live here, so a task gets its own of each. */
-const PRIVATE = ['/tmp', '/var/tmp', '/run'];
 
 const NAMESPACES = ['--mount', '--net', '--ipc', '--pid', '--kill-child', '--mount-proc'];
 const USER_NAMESPACE = ['--map-current-user', '--keep-caps'];
@@ -21,16 +19,15 @@ const USER_NAMESPACE = ['--map-current-user', '--keep-caps'];
 export function linuxSandboxes(initProgram: string): Sandbox[] {
   const sandbox = (flags: string[]): Sandbox => ({
     name: 'Linux namespaces',
-    confine: (boundary) => ({
-      prefix: [
-        'unshare',
-        ...flags,
-        process.execPath,
-        initProgram,
-        JSON.stringify(mountsFor(boundary)),
-      ],
-      temp: '/tmp',
-    }),
+    standsIn: false,
+    temp: '/tmp',
+    confine: (boundary) => [
+      'unshare',
+      ...flags,
+      process.execPath,
+      initProgram,
+      JSON.stringify(mountsFor(boundary)),
+    ],
   });
   const asUser = sandbox([...USER_NAMESPACE, ...NAMESPACES]);
   // Root needs no user namespace, and inside one could not write to a checkout of another user.
@@ -63,20 +60,6 @@ function mountsFor(boundary: Boundary): Mount[] {
     ...[...hidden, ...hostSockets()].filter((path) => path !== root).map((target) => ({ target })),
   ];
   return mounts.sort((a, b) => a.target.split('/').length - b.target.split('/').length);
-}
-
-/** Toolchains and repositories that happen to lie in a private folder must still be readable. */
-function lentPaths({ root, toolchain }: Boundary): string[] {
-  const named = Object.values(toolchain)
-    .flatMap((value) => value.split(':'))
-    .filter((path) => path.startsWith('/') && existsSync(path))
-    .map((path) =>
-      resolve(basename(path) === 'bin' && dirname(path) !== '/tmp' ? dirname(path) : path),
-    );
-  const paths = [...new Set([...named, ...existing(named), ...upToRepositoryTop(root)])].filter(
-    (path) => PRIVATE.some((folder) => path.startsWith(`${folder}/`)) && !isWithin(root, path),
-  );
-  return paths.filter((path) => !paths.some((other) => other !== path && isWithin(other, path)));
 }
 
 /** `git clean` and `git stash -u` fail on an empty folder that they cannot remove. */

@@ -14,10 +14,8 @@ const SERVICES = [
 /** Seatbelt. macOS has no private loopback, so commands get no network at all. */
 export const macosSandbox: Sandbox = {
   name: 'macOS Seatbelt',
-  confine: (boundary) => ({
-    prefix: ['/usr/bin/sandbox-exec', '-p', profileOf(boundary)],
-    temp: boundary.temp,
-  }),
+  standsIn: false,
+  confine: (boundary) => ['/usr/bin/sandbox-exec', '-p', profileOf(boundary)],
 };
 
 /** Of the rules that match, the last one wins. */

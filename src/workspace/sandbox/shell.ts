@@ -3,8 +3,9 @@ import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { MIB } from '../../protocol/limits.ts';
 import { newId } from '../../store/hashes.ts';
+import { SYSTEM_PATH } from './environment.ts';
 import type { Boundary, Sandbox } from './sandbox.ts';
-import { SYSTEM_PATH, supervisorCommand } from './supervisor.ts';
+import { supervisorCommand } from './supervisor.ts';
 
 const START_TIMEOUT_MS = 60_000;
 export const MAX_OUTPUT_BYTES = 256 * MIB;
@@ -18,7 +19,15 @@ const LAUNCHER =
   '{ read _ <&3; true >"$0"; kill -KILL 0; } >/dev/null & "$@" 2>&1 | cat; kill -KILL 0';
 
 /** A command's exit code, or why it has none. Without one, all of the task's processes are gone. */
-export type Exit = { code: number } | { stopped: 'timeout' | 'flood' | 'died' };
+export type Exit =
+  | {
+      code: number;
+      /** Whether other processes of the task are still alive. */
+      lingering: boolean;
+      /** The hosts that were refused meanwhile, each as an approval would name it. */
+      blocked: string[];
+    }
+  | { stopped: 'timeout' | 'flood' | 'died' };
 
 export interface Sink {
   write(chunk: Buffer): void;
@@ -68,7 +77,13 @@ export class Shell {
    * Returns when the command's own shell exits, whatever it left in the background.
    * On `signal` it ends all processes, and then throws.
    */
-  async run(command: string, sink: Sink, timeoutMs: number, signal?: AbortSignal): Promise<Exit> {
+  async run(
+    command: string,
+    sink: Sink,
+    timeoutMs: number,
+    signal?: AbortSignal,
+    _hosts: string[] = [],
+  ): Promise<Exit> {
     signal?.throwIfAborted();
     const { stdin, stdout } = this.child;
     const marker = newId(16);
@@ -86,7 +101,7 @@ export class Shell {
       // What background processes write from now on waits for the next command.
       stdout.off('data', onData).pause();
       if (end?.rest.length) stdout.unshift(end.rest);
-      finish(end ? { code: end.code } : { stopped: 'flood' });
+      finish(end ? { code: end.code, lingering: true, blocked: [] } : { stopped: 'flood' });
     };
     const onEnd = () => finish({ stopped: 'died' });
     const timer = setTimeout(() => finish({ stopped: 'timeout' }), timeoutMs);
