@@ -1,3 +1,4 @@
+import type { FileChange, FileVersion } from '../protocol/tools.ts';
 import { sha256 } from './hashes.ts';
 import type { Database } from './tables.ts';
 
@@ -21,7 +22,7 @@ export class Blobs {
       for (const [hash, content] of contents) {
         await transaction
           .insertInto('blobs')
-          .values({ team_id: this.teamId, hash, content })
+          .values({ team_id: this.teamId, hash, kept: 1, charge: 0, content })
           .onConflict((conflict) => conflict.doNothing())
           .execute();
       }
@@ -36,5 +37,40 @@ export class Blobs {
       .where('hash', '=', hash)
       .executeTakeFirstOrThrow(() => new Error(`The store has no blob ${hash}`));
     return Buffer.from(content as Uint8Array);
+  }
+
+  /** Keeps the versions in `changes` for good. One whose content is gone comes back as `omitted`. */
+  async keep(changes: FileChange[]): Promise<FileChange[]> {
+    const keep = async (version: FileVersion | null): Promise<FileVersion | null> => {
+      if (!version || version.omitted) return version;
+      const { numUpdatedRows } = await this.db
+        .updateTable('blobs')
+        .set({ kept: 1 })
+        .where('team_id', '=', this.teamId)
+        .where('hash', '=', version.hash)
+        .executeTakeFirstOrThrow();
+      return numUpdatedRows ? version : { ...version, omitted: true };
+    };
+    const kept: FileChange[] = [];
+    for (const { path, before, after } of changes)
+      kept.push({ path, before: await keep(before), after: await keep(after) });
+    return kept;
+  }
+
+  /** Protects a snapshot from eviction, across restarts, in place of the owner's last one. */
+  async hold(owner: string, snapshot: string): Promise<void> {
+    await this.db
+      .insertInto('holds')
+      .values({ team_id: this.teamId, owner, snapshot })
+      .onConflict((conflict) => conflict.columns(['team_id', 'owner']).doUpdateSet({ snapshot }))
+      .execute();
+  }
+
+  async release(owner: string): Promise<void> {
+    await this.db
+      .deleteFrom('holds')
+      .where('team_id', '=', this.teamId)
+      .where('owner', '=', owner)
+      .execute();
   }
 }

@@ -34,8 +34,17 @@ const MIGRATIONS: Record<string, Migration> = {
 
       await teamTable('blobs')
         .addColumn('hash', 'text', required)
+        .addColumn('kept', 'integer', required)
+        .addColumn('charge', 'integer', required)
         .addColumn('content', 'bytea', required)
         .addPrimaryKeyConstraint('blobs_by_hash', ['team_id', 'hash'])
+        .execute();
+      await schema.createIndex('blobs_by_use').on('blobs').columns(['kept', 'charge']).execute();
+
+      await teamTable('holds')
+        .addColumn('owner', 'text', required)
+        .addColumn('snapshot', 'text', required)
+        .addPrimaryKeyConstraint('holds_by_owner', ['team_id', 'owner'])
         .execute();
 
       await teamTable('tokens')

@@ -15,7 +15,17 @@ export interface Tables {
     created_at: string;
     record: string;
   };
-  blobs: { team_id: string; hash: string; content: Uint8Array | ArrayBuffer };
+  blobs: {
+    team_id: string;
+    hash: string;
+    /** 0 while only snapshots need it, so that it can be evicted. */
+    kept: 0 | 1;
+    /** The bytes that it takes of the snapshots' quota. */
+    charge: number;
+    content: Uint8Array | ArrayBuffer;
+  };
+  /** The snapshots that must not be evicted. */
+  holds: { team_id: string; owner: string; snapshot: string };
   tokens: {
     team_id: string;
     id: string;

@@ -2,11 +2,12 @@ import { type Dirent, lstatSync, readdirSync, readlinkSync, type Stats } from 'n
 import { setImmediate } from 'node:timers/promises';
 import { MIB } from '../../protocol/limits.ts';
 import { plural } from '../../protocol/text.ts';
+import type { FileChange } from '../../protocol/tools.ts';
 import type { Blobs } from '../../store/blobs.ts';
 import { sha256 } from '../../store/hashes.ts';
 import { modeOf, readFile } from '../files.ts';
 import { IgnoreRules } from '../ignore-rules.ts';
-import { type Entry, encodeTree, IGNORED } from './trees.ts';
+import { diffTrees, type Entry, encodeTree, IGNORED } from './trees.ts';
 
 const MAX_FILES = 300_000;
 /** A file's content is kept while it fits one of these, so that large files cannot crowd out code. */
@@ -38,12 +39,29 @@ export class Snapshots {
   ) {}
 
   /** Returns the hash of the root's tree. Nothing in `excluded` is looked at. */
-  async take(excluded: readonly string[], signal?: AbortSignal): Promise<string> {
+  async take(excluded: readonly string[], signal?: AbortSignal, holder?: string): Promise<string> {
     const scan = new Scan(this.blobs, new Set(excluded), signal);
     const known = await scan.folder(this.root, IgnoreRules.around(this.root), this.#last);
     await scan.flush();
     this.#last = known;
+    if (holder) await this.blobs.hold(holder, known.entry.hash);
     return known.entry.hash;
+  }
+
+  /** Takes a snapshot, and keeps for good the versions that differ from the held one, `before`. */
+  async changesSince(
+    before: string,
+    excluded: readonly string[],
+  ): Promise<{ snapshot: string; changes: FileChange[] }> {
+    const snapshot = await this.take(excluded);
+    return {
+      snapshot,
+      changes: await this.blobs.keep(await diffTrees(this.blobs, before, snapshot)),
+    };
+  }
+
+  close(): void {
+    this.#last = undefined;
   }
 }
 
