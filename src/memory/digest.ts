@@ -117,6 +117,6 @@ function select(lines: readonly string[]): { kept: number[]; failuresLeftOut: nu
   };
 }
 
-function isFailure(line: string): boolean {
+export function isFailure(line: string): boolean {
   return FAILURE.test(line) && !PASS.test(line) && FAILURE.test(line.replace(NO_FAILURES, ''));
 }
