@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import http from 'node:http';
 import { messageOf } from '../protocol/errors.ts';
+import { proxyFor, proxyVariable } from '../protocol/proxy-variables.ts';
 import type { Environment } from './credentials.ts';
 import { ModelFailure } from './failure.ts';
 
@@ -15,13 +16,10 @@ export interface Connection {
   options: { agent: http.Agent; ca?: string[] };
 }
 
-const LOOPBACK = /^(localhost|127\.\d+\.\d+\.\d+|\[::1\])$/;
 const CERTIFICATES = 'NODE_EXTRA_CA_CERTS';
 
 export function networkFor(baseUrl: string, env: Environment): Network {
-  const variable = proxyVariable(new URL(baseUrl), env);
-  const proxy = variable && env[variable]?.replace(/^(?!\w+:\/\/)/, 'http://');
-  return { proxy, certificatesFile: env[CERTIFICATES] };
+  return { proxy: proxyFor(new URL(baseUrl), env), certificatesFile: env[CERTIFICATES] };
 }
 
 /** The variables of `env` that bear on how `baseUrl` is reached. */
@@ -29,20 +27,6 @@ export function networkVariables(baseUrl: string, env: Environment): string[] {
   const url = new URL(baseUrl);
   const certificates = url.protocol === 'https:' && env[CERTIFICATES] ? CERTIFICATES : undefined;
   return [proxyVariable(url, env), certificates].filter((name) => name !== undefined);
-}
-
-function proxyVariable(url: URL, env: Environment): string | undefined {
-  const spelt = (name: string) => (env[name] ? name : name.toUpperCase());
-  const variable = spelt(url.protocol === 'https:' ? 'https_proxy' : 'http_proxy');
-  if (!env[variable] || LOOPBACK.test(url.hostname)) return undefined;
-
-  const port = url.port || (url.protocol === 'https:' ? '443' : '80');
-  const exempt = (env[spelt('no_proxy')] ?? '').split(/[\s,]+/).some((entry) => {
-    const domain = entry.toLowerCase().replace(/^\*?\./, '');
-    const hosts = [`.${url.hostname}`, `.${url.hostname}:${port}`];
-    return domain === '*' || hosts.some((host) => host.endsWith(`.${domain}`));
-  });
-  return exempt ? undefined : variable;
 }
 
 export async function connect(url: URL, { proxy, certificatesFile }: Network): Promise<Connection> {

@@ -14,6 +14,7 @@ const PROBES = {
     spawnSync(process.execPath, ['-v'], ORDINARY_USER).status === 0,
   python3: () => works('python3', '-c', 'import venv'),
   openssl: () => works('openssl', 'version'),
+  curl: () => works('curl', '--version'),
   tmux: () => works('tmux', '-V'),
 };
 

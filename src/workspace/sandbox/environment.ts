@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { networkSwitches, proxyVariables } from '../network/variables.ts';
 import type { Boundary, Sandbox } from './sandbox.ts';
 
 /** What runs before the sandbox closes is never looked up in a path that a task could write to. */
@@ -16,25 +17,36 @@ const UNATTENDED = {
   PYTHONUNBUFFERED: '1',
   // Python trusts a cached module whose source has the same size and second, as a quick fix often has.
   PYTHONDONTWRITEBYTECODE: '1',
-  // With no network, these would retry for minutes instead of using what they have.
-  npm_config_offline: 'true',
   npm_config_update_notifier: 'false',
-  CARGO_NET_OFFLINE: 'true',
 };
 
 const CACHES = ['npm_config_cache', 'PIP_CACHE_DIR', 'UV_CACHE_DIR', 'GOCACHE', 'CCACHE_DIR'];
 
-type Setting = Pick<Boundary, 'toolchain' | 'temp' | 'cache' | 'variables'>;
+type Setting = Pick<Boundary, 'toolchain' | 'temp' | 'cache' | 'variables' | 'hosts'>;
 
-/** The variables that every command gets. */
-export function commandEnvironment(sandbox: Sandbox, setting: Setting): Record<string, string> {
+/** The variables that are the same for each command, and are no secret. */
+export function plainEnvironment(sandbox: Sandbox, setting: Setting): Record<string, string> {
   const { toolchain, temp, cache } = setting;
   const caches = Object.fromEntries(CACHES.map((name) => [name, join(cache, name)]));
-  return {
+  const env = {
     PATH: SYSTEM_PATH,
     ...toolchain,
     ...UNATTENDED,
     ...caches,
     TMPDIR: sandbox.temp ?? temp,
+  };
+  return { ...env, ...(sandbox.ownLoopback && proxyVariables(env)) };
+}
+
+/** All the variables that a command gets, if `hosts` are opened for it. */
+export function commandEnvironment(
+  sandbox: Sandbox,
+  setting: Setting,
+  hosts: string[] = [],
+): Record<string, string> {
+  return {
+    ...plainEnvironment(sandbox, setting),
+    ...setting.variables,
+    ...networkSwitches(setting.hosts ?? [], hosts),
   };
 }

@@ -44,6 +44,7 @@ export function cloneTree(path: string): number {
 
 export function attachTree(tree: number, target: string): void {
   call('syscall', MOVE_MOUNT, tree, '', AT_FDCWD, target, MOVE_MOUNT_F_EMPTY_PATH);
+  call('close', tree);
 }
 
 /** Restricts a cloned tree and all below it, or the mount at a path. */
@@ -54,8 +55,18 @@ export function restrict(mount: number | string, attributes: number, recursive =
   call('syscall', MOUNT_SETATTR, descriptor, path, flags, request, request.length);
 }
 
-export function mountNew(type: 'tmpfs' | 'devpts', target: string, options: string): void {
+export function mountNew(
+  type: 'tmpfs' | 'devpts' | 'overlay',
+  target: string,
+  options: string,
+): void {
   call('mount', type, target, type, NO_SETUID, options);
+}
+
+/** The lock lasts while any process has the descriptor. */
+export function tryLock(descriptor: number): boolean {
+  const [LOCK_EX, LOCK_NB] = [2, 4];
+  return libc.func('flock', 'int', ['int', 'int'])(descriptor, LOCK_EX | LOCK_NB) === 0;
 }
 
 export function raiseLoopback(): void {

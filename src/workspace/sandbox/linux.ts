@@ -1,15 +1,10 @@
-import {
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  writeFileSync,
-} from 'node:fs';
-import { join } from 'node:path';
+import { lstatSync, readFileSync } from 'node:fs';
+import { portsOf } from '../network/loopback.ts';
 import { existing, isWithin, realPath } from '../paths.ts';
-import type { Mount } from './linux-init.ts';
+import type { Mount, View } from './linux-init.ts';
+import { openedMounts, openedPaths } from './opened.ts';
 import { lentPaths, PRIVATE } from './private-folders.ts';
+import { projectMounts } from './project-mounts.ts';
 import type { Boundary, Sandbox } from './sandbox.ts';
 
 const NAMESPACES = ['--mount', '--net', '--ipc', '--pid', '--kill-child', '--mount-proc'];
@@ -19,15 +14,13 @@ const USER_NAMESPACE = ['--map-current-user', '--keep-caps'];
 export function linuxSandboxes(initProgram: string): Sandbox[] {
   const sandbox = (flags: string[]): Sandbox => ({
     name: 'Linux namespaces',
-    standsIn: false,
+    standsIn: true,
+    ownLoopback: true,
     temp: '/tmp',
-    confine: (boundary) => [
-      'unshare',
-      ...flags,
-      process.execPath,
-      initProgram,
-      JSON.stringify(mountsFor(boundary)),
-    ],
+    confine(boundary) {
+      const view: View = { mounts: mountsFor(boundary), ports: portsOf(boundary) };
+      return ['unshare', ...flags, process.execPath, initProgram, JSON.stringify(view)];
+    },
   });
   const asUser = sandbox([...USER_NAMESPACE, ...NAMESPACES]);
   // Root needs no user namespace, and inside one could not write to a checkout of another user.
@@ -40,36 +33,22 @@ function mountsFor(boundary: Boundary): Mount[] {
   const bind = (target: string, writable: boolean, source = target): Mount => {
     return { target, source, writable };
   };
-  const git = join(root, '.git');
-  const guarded = [...boundary.guarded, ...existing(boundary.guarded)];
+  const opened = openedPaths(boundary);
+  const unopened = ({ target }: Mount) => !opened.some((path) => isWithin(path, target));
 
   const mounts: Mount[] = [
     ...existing(PRIVATE).map((target) =>
       target === '/run' ? { target } : bind(target, true, temp),
     ),
-    ...lentPaths(boundary).map((path) => bind(path, false, realPath(path))),
+    ...lentPaths(boundary)
+      .map((path) => bind(path, false, realPath(path)))
+      .filter(unopened),
+    ...openedMounts(boundary),
     bind(cache, true),
-    bind(root, true),
-    // A mount point cannot be renamed, so the guarded paths below it cannot be moved aside.
-    ...(existsSync(git) ? [bind(git, true)] : []),
-    ...[...new Set(guarded)]
-      .filter((path) => isWithin(root, path))
-      .map((path) =>
-        bind(path, false, path === join(root, '.agency') ? configFolder(boundary) : path),
-      ),
+    ...projectMounts(boundary),
     ...[...hidden, ...hostSockets()].filter((path) => path !== root).map((target) => ({ target })),
   ];
   return mounts.sort((a, b) => a.target.split('/').length - b.target.split('/').length);
-}
-
-/** `git clean` and `git stash -u` fail on an empty folder that they cannot remove. */
-function configFolder({ root, scratch }: Boundary): string {
-  const own = join(root, '.agency');
-  if (!lstatSync(own).isDirectory() || readdirSync(own).length > 0) return own;
-  const standIn = join(scratch, 'no-config');
-  mkdirSync(standIn, { recursive: true });
-  writeFileSync(join(standIn, '.gitignore'), '*\n');
-  return standIn;
 }
 
 /** A read-only mount does not stop a connection to a socket on it, such as Docker's. */

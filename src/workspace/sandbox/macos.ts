@@ -19,7 +19,7 @@ export const macosSandbox: Sandbox = {
 };
 
 /** Of the rules that match, the last one wins. */
-function profileOf({ root, temp, cache, guarded, hidden }: Boundary): string {
+function profileOf({ root, temp, cache, guarded, hidden, opened = [] }: Boundary): string {
   const each = (filter: string, values: string[]) =>
     values.map((value) => `(${filter} "${value.replace(/["\\]/g, '\\$&')}")`).join(' ');
   const rule = (effect: string, paths: string[]) =>
@@ -33,7 +33,8 @@ function profileOf({ root, temp, cache, guarded, hidden }: Boundary): string {
     `(allow mach-lookup ${each('global-name', SERVICES)})`,
     '(allow file-read*)',
     '(allow file-write-data file-ioctl (regex #"^/dev/(null|zero|ptmx|fd/.*|std(out|err))$"))',
-    rule('deny file-read-data', hidden),
+    rule('allow file-write*', opened),
+    rule('deny file-read-data file-write*', hidden),
     rule('allow file-read-data file-write*', [root, temp, cache]),
     rule(
       'deny file-read-data file-write*',

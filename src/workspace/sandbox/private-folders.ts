@@ -17,5 +17,10 @@ export function lentPaths({ root, toolchain }: WorkspaceSpec): string[] {
   const paths = [...new Set([...named, ...existing(named), ...upToRepositoryTop(root)])].filter(
     (path) => PRIVATE.some((folder) => path.startsWith(`${folder}/`)) && !isWithin(root, path),
   );
+  return outermost(paths);
+}
+
+/** Those that lie in none of the others. */
+export function outermost(paths: string[]): string[] {
   return paths.filter((path) => !paths.some((other) => other !== path && isWithin(other, path)));
 }

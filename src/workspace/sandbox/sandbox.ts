@@ -45,6 +45,8 @@ export interface Sandbox {
   unavailable?: string;
   /** Whether it can show a copy in the project's place. */
   standsIn: boolean;
+  /** Whether commands get a loopback of their own, and through it hosts and services. */
+  ownLoopback?: boolean;
   /** Where the boundary's `temp` appears from inside, if not at its own path. */
   temp?: string;
   /** What to put before a command line to confine it. */

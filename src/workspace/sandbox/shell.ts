@@ -1,11 +1,14 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { rmSync, statSync } from 'node:fs';
+import { Server } from 'node:net';
 import { join } from 'node:path';
 import { MIB } from '../../protocol/limits.ts';
 import { newId } from '../../store/hashes.ts';
+import { Loopback } from '../network/loopback.ts';
+import { networkSwitches } from '../network/variables.ts';
 import { SYSTEM_PATH } from './environment.ts';
 import type { Boundary, Sandbox } from './sandbox.ts';
-import { supervisorCommand } from './supervisor.ts';
+import { splitAtMarker, supervisorCommand, variableList } from './supervisor.ts';
 
 const START_TIMEOUT_MS = 60_000;
 export const MAX_OUTPUT_BYTES = 256 * MIB;
@@ -46,12 +49,22 @@ export class Shell {
   /** Settles once all of the task's processes are gone. */
   readonly closed: Promise<unknown>;
 
-  private constructor(private readonly child: ChildProcessWithoutNullStreams) {
+  readonly #loopback: Loopback;
+
+  private constructor(
+    private readonly child: ChildProcessWithoutNullStreams,
+    private readonly boundary: Boundary,
+  ) {
     // A write to a shell that has died fails, and its `close` says so.
     child.on('error', () => {}).stdin.on('error', () => {});
     child.on('exit', () => {
       this.alive = false;
     });
+    this.#loopback = new Loopback(boundary);
+    child.on('message', (port, listener) => {
+      if (listener instanceof Server) this.#loopback.serve(Number(port), listener);
+    });
+    child.on('close', () => this.#loopback.close());
     this.closed = new Promise((resolve) => child.on('close', resolve));
   }
 
@@ -62,9 +75,10 @@ export class Shell {
       cwd: '/',
       env: { PATH: SYSTEM_PATH },
       detached: true,
-      stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
+      stdio: ['pipe', 'pipe', 'pipe', 'pipe', sandbox.ownLoopback ? 'ipc' : 'ignore'],
     });
-    const shell = new Shell(child);
+    const shell = new Shell(child as ChildProcessWithoutNullStreams, boundary);
+    shell.child.stdin.write(variableList(boundary.variables ?? {}));
 
     const said: Buffer[] = [];
     const exit = await shell.run(':', { write: (chunk) => said.push(chunk) }, START_TIMEOUT_MS);
@@ -75,14 +89,14 @@ export class Shell {
 
   /**
    * Returns when the command's own shell exits, whatever it left in the background.
-   * On `signal` it ends all processes, and then throws.
+   * Until then `hosts` are open. On `signal` it ends all processes, and then throws.
    */
   async run(
     command: string,
     sink: Sink,
     timeoutMs: number,
     signal?: AbortSignal,
-    _hosts: string[] = [],
+    hosts: string[] = [],
   ): Promise<Exit> {
     signal?.throwIfAborted();
     const { stdin, stdout } = this.child;
@@ -101,7 +115,9 @@ export class Shell {
       // What background processes write from now on waits for the next command.
       stdout.off('data', onData).pause();
       if (end?.rest.length) stdout.unshift(end.rest);
-      finish(end ? { code: end.code, lingering: true, blocked: [] } : { stopped: 'flood' });
+      finish(
+        end ? { code: end.code, lingering: end.lingering, blocked: [] } : { stopped: 'flood' },
+      );
     };
     const onEnd = () => finish({ stopped: 'died' });
     const timer = setTimeout(() => finish({ stopped: 'timeout' }), timeoutMs);
@@ -109,14 +125,17 @@ export class Shell {
     this.child.on('close', onEnd);
 
     stdout.on('data', onData).resume();
-    stdin.write(`${marker}\0${command}\0`);
+    this.#loopback.gate.open(hosts);
+    const switches = variableList(networkSwitches(this.boundary.hosts ?? [], hosts));
+    stdin.write(`${marker}\0${command}\0${switches}`);
     const exit = await finished;
+    const blocked = this.#loopback.gate.close();
 
     clearTimeout(timer);
     signal?.removeEventListener('abort', onEnd);
     this.child.off('close', onEnd);
     stdout.off('data', onData);
-    if ('code' in exit) return exit;
+    if ('code' in exit) return { ...exit, blocked };
     await this.stop();
     signal?.throwIfAborted();
     return exit;
@@ -132,26 +151,4 @@ export class Shell {
     this.alive = false;
     await this.closed;
   }
-}
-
-/** Passes output on to the sink until the marker comes, which may be split between chunks. */
-function splitAtMarker(marker: string, sink: Sink) {
-  const mark = Buffer.from(`\0${marker}`);
-  const length = mark.length + 3;
-  let held: Buffer = Buffer.alloc(0);
-
-  return (chunk: Buffer): { code: number; rest: Buffer } | undefined => {
-    const data = held.length > 0 ? Buffer.concat([held, chunk]) : chunk;
-    const at = data.indexOf(mark);
-    if (at >= 0 && at + length <= data.length) {
-      sink.write(data.subarray(0, at));
-      const code = Number(String(data.subarray(at + mark.length, at + length)));
-      return { code, rest: data.subarray(at + length) };
-    }
-    const maybe = data.indexOf(0, Math.max(0, data.length - length));
-    const safe = maybe < 0 ? data.length : maybe;
-    sink.write(data.subarray(0, safe));
-    held = data.subarray(safe);
-    return undefined;
-  };
 }
