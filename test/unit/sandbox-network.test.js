@@ -131,7 +131,7 @@ describe.runIf(has('namespaces') && has('curl'))("the sandbox's proxy", () => {
     ];
     const send = (line) =>
       `exec 5<>/dev/tcp/127.0.0.1/${PROXY_PORT}; printf '%s\\r\\nHost: a\\r\\n\\r\\n' '${line}' >&5; read <&5`;
-    const { blocked } = await run(requests.map(send).join('\n'), [odd.host]);
+    const { blocked } = await run(["trap '' PIPE", ...requests.map(send)].join('\n'), [odd.host]);
     expect(blocked).toEqual(Array.from({ length: 10 }, (_, index) => `h${index}.test`));
   });
 
