@@ -1,5 +1,9 @@
 import type { FileChange, FileVersion } from '../protocol/tools.ts';
+import { blobsOf, contentOf } from './blob-rows.ts';
+import { Draft } from './draft.ts';
 import { sha256 } from './hashes.ts';
+import { Quota } from './quota.ts';
+import { batches, shareEventLoop } from './slices.ts';
 import type { Database } from './tables.ts';
 
 /** A team's large content, by its hash. Clients reach a blob only through an event. */
@@ -7,54 +11,59 @@ export class Blobs {
   constructor(
     private readonly db: Database,
     private readonly teamId: string,
+    readonly quota = new Quota(db),
   ) {}
 
+  /** Stores content for good, outside the quota. */
   async put(content: Buffer): Promise<string> {
     const hash = sha256(content);
-    await this.putAll(new Map([[hash, content]]));
+    await this.db
+      .insertInto('blobs')
+      .values({ team_id: this.teamId, hash, kept: 1, charge: 0, content })
+      .onConflict((conflict) =>
+        conflict.columns(['team_id', 'hash']).doUpdateSet({ kept: 1 }).where('blobs.kept', '=', 0),
+      )
+      .execute();
     return hash;
   }
 
-  /** Stores many in one transaction. Each key must be the `sha256` of its content. */
-  async putAll(contents: ReadonlyMap<string, Buffer>): Promise<void> {
-    if (contents.size === 0) return;
-    await this.db.transaction().execute(async (transaction) => {
-      for (const [hash, content] of contents) {
-        await transaction
-          .insertInto('blobs')
-          .values({ team_id: this.teamId, hash, kept: 1, charge: 0, content })
-          .onConflict((conflict) => conflict.doNothing())
-          .execute();
-      }
-    });
-  }
-
   async get(hash: string): Promise<Buffer> {
-    const { content } = await this.db
-      .selectFrom('blobs')
-      .select('content')
-      .where('team_id', '=', this.teamId)
-      .where('hash', '=', hash)
-      .executeTakeFirstOrThrow(() => new Error(`The store has no blob ${hash}`));
-    return Buffer.from(content as Uint8Array);
+    const content = await contentOf(this.db, this.teamId, hash);
+    if (!content) throw new Error(`The store has no blob ${hash}`);
+    return content;
   }
 
-  /** Keeps the versions in `changes` for good. One whose content is gone comes back as `omitted`. */
+  draft(): Draft {
+    return new Draft(this.quota, this.teamId);
+  }
+
+  /** Keeps the versions in `changes` for good. One without stored content comes back `omitted`. */
   async keep(changes: FileChange[]): Promise<FileChange[]> {
-    const keep = async (version: FileVersion | null): Promise<FileVersion | null> => {
-      if (!version || version.omitted) return version;
-      const { numUpdatedRows } = await this.db
+    const versions = changes.flatMap(({ before, after }) => [before ?? [], after ?? []].flat());
+    const kept = new Set<string>();
+    for (const batch of batches(new Set(versions.map(({ hash }) => hash)))) {
+      await shareEventLoop();
+      await this.db
         .updateTable('blobs')
         .set({ kept: 1 })
+        .where('kept', '=', 0)
         .where('team_id', '=', this.teamId)
-        .where('hash', '=', version.hash)
-        .executeTakeFirstOrThrow();
-      return numUpdatedRows ? version : { ...version, omitted: true };
-    };
-    const kept: FileChange[] = [];
-    for (const { path, before, after } of changes)
-      kept.push({ path, before: await keep(before), after: await keep(after) });
-    return kept;
+        .where('hash', 'in', batch)
+        .execute();
+      const rows = await blobsOf(this.db, this.teamId)
+        .select('hash')
+        .where('kept', '=', 1)
+        .where('hash', 'in', batch)
+        .execute();
+      for (const { hash } of rows) kept.add(hash);
+    }
+    const marked = (version: FileVersion | null): FileVersion | null =>
+      !version || kept.has(version.hash) ? version : { ...version, omitted: true };
+    return changes.map((change) => ({
+      ...change,
+      before: marked(change.before),
+      after: marked(change.after),
+    }));
   }
 
   /** Protects a snapshot from eviction, across restarts, in place of the owner's last one. */
@@ -64,6 +73,16 @@ export class Blobs {
       .values({ team_id: this.teamId, owner, snapshot })
       .onConflict((conflict) => conflict.columns(['team_id', 'owner']).doUpdateSet({ snapshot }))
       .execute();
+  }
+
+  async heldBy(owner: string): Promise<string | undefined> {
+    const hold = await this.db
+      .selectFrom('holds')
+      .select('snapshot')
+      .where('team_id', '=', this.teamId)
+      .where('owner', '=', owner)
+      .executeTakeFirst();
+    return hold?.snapshot;
   }
 
   async release(owner: string): Promise<void> {

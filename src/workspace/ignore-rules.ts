@@ -1,14 +1,18 @@
-import { readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { sha256 } from '../store/hashes.ts';
 import { upToRepositoryTop } from './paths.ts';
+import { gitFolders, readIfFile } from './snapshots/git-folders.ts';
 
 /** Ignored even where no file says so, as in a folder that is not a repository. */
 const DEFAULTS = 'node_modules\n__pycache__/\n.venv/\n.pytest_cache/\n.DS_Store\n.agency-*.tmp';
 
 /** The ignore files that apply in a folder. The nearest that has an opinion decides. */
 export class IgnoreRules {
+  /** For the inside of an ignored folder, where no ignore file has a say. */
+  static readonly EVERYTHING = new IgnoreRules('', '', undefined, true);
+  static readonly NOTHING = new IgnoreRules('', '', undefined, false);
+
   /** Equal for rules that give equal answers. */
   readonly identity: string;
   #matcher?: Ignore;
@@ -17,26 +21,29 @@ export class IgnoreRules {
     private readonly base: string,
     private readonly text: string,
     private readonly outer?: IgnoreRules,
+    private readonly fixedAnswer?: boolean,
   ) {
-    this.identity = sha256(JSON.stringify([outer?.identity, base, text]));
+    this.identity = sha256(JSON.stringify([outer?.identity, base, text, fixedAnswer]));
   }
 
   /** The rules that `root` inherits from the repository around it. */
   static around(root: string): IgnoreRules {
     const folders = upToRepositoryTop(root).reverse();
     const [top = root] = folders;
-    let rules = new IgnoreRules(top, readRules(join(top, '.git/info/exclude')));
+    let rules = new IgnoreRules(top, readRules(join(gitFolders(top).common, 'info/exclude')));
     for (const folder of folders.slice(0, -1)) rules = rules.within(folder);
     return new IgnoreRules(root, DEFAULTS, rules);
   }
 
   /** These rules, and the folder's own `.gitignore` above them. */
   within(folder: string): IgnoreRules {
+    if (this.fixedAnswer !== undefined) return this;
     const text = readRules(join(folder, '.gitignore'));
     return text ? new IgnoreRules(folder, text, this) : this;
   }
 
   ignores(path: string, isFolder: boolean): boolean {
+    if (this.fixedAnswer !== undefined) return this.fixedAnswer;
     const relative = path.slice(this.base.length + 1) + (isFolder ? '/' : '');
     this.#matcher ??= ignore({ ignorecase: false, allowRelativePaths: true }).add(this.text);
     const { ignored, unignored } = this.#matcher.test(relative);
@@ -47,11 +54,7 @@ export class IgnoreRules {
   }
 }
 
+/** As for git, a file that cannot be read ignores nothing. */
 function readRules(file: string): string {
-  try {
-    return statSync(file, { throwIfNoEntry: false })?.isFile() ? readFileSync(file, 'utf8') : '';
-  } catch {
-    // As for git, a file that cannot be read ignores nothing.
-    return '';
-  }
+  return String(readIfFile(file) ?? '');
 }

@@ -1,187 +1,134 @@
-import { type Dirent, lstatSync, readdirSync, readlinkSync, type Stats } from 'node:fs';
-import { setImmediate } from 'node:timers/promises';
-import { MIB } from '../../protocol/limits.ts';
+import { Mutex } from 'async-mutex';
 import { plural } from '../../protocol/text.ts';
 import type { FileChange } from '../../protocol/tools.ts';
 import type { Blobs } from '../../store/blobs.ts';
-import { sha256 } from '../../store/hashes.ts';
-import { modeOf, readFile } from '../files.ts';
+import type { Draft } from '../../store/draft.ts';
+import type { Claim } from '../../store/quota.ts';
 import { IgnoreRules } from '../ignore-rules.ts';
-import { diffTrees, type Entry, encodeTree, IGNORED } from './trees.ts';
+import { isWithin, upToRepositoryTop } from '../paths.ts';
+import { Dirty } from './dirty.ts';
+import { filesIn, type Known, recall } from './known.ts';
+import { Scan, TooManyFiles } from './scan.ts';
+import { Tracked } from './tracked.ts';
+import { diffTrees } from './trees.ts';
+import { Watch } from './watch.ts';
 
 const MAX_FILES = 300_000;
-/** A file's content is kept while it fits one of these, so that large files cannot crowd out code. */
-const QUOTAS = [
-  { file: MIB / 8, total: 1024 * MIB },
-  { file: 4 * MIB, total: 256 * MIB },
-];
-const SLICE_MS = 15;
+/** Fewer files than this are scanned in about the time that git takes to start. */
+const WATCH_FROM_FILES = 200;
 
-/** What the last scan learned about a name. */
-interface Known {
-  entry: Entry;
-  isFolder: boolean;
-  /** Whether the ignore rules name it. Other names can be left out too. */
-  byRule?: boolean;
-  /** While this stays the same, so does a file's content. */
-  stamp?: Pick<Stats, 'ino' | 'size' | 'ctimeMs'>;
-  rules?: string;
-  children?: Map<string, Known>;
-}
-
-/** Records the state of a folder's files in the blob store, reading only those that changed. */
+/** Records the state of a folder's files in the blob store, looking only at those that changed. */
 export class Snapshots {
+  readonly #turn = new Mutex();
+  readonly #tracked = new Tracked();
   #last?: Known;
+  /** Keeps the last snapshot from eviction, since the next builds on it. */
+  #draft?: Draft;
+  #refused: Claim[] = [];
+  #watch?: Watch;
+  /** What the last scan left out. Unset while the watch's reports alone are not enough. */
+  #excluded?: string;
 
   constructor(
     private readonly root: string,
     private readonly blobs: Blobs,
+    private readonly watchFromFiles = WATCH_FROM_FILES,
   ) {}
 
-  /** Returns the hash of the root's tree. Nothing in `excluded` is looked at. */
-  async take(excluded: readonly string[], signal?: AbortSignal, holder?: string): Promise<string> {
-    const scan = new Scan(this.blobs, new Set(excluded), signal);
-    const known = await scan.folder(this.root, IgnoreRules.around(this.root), this.#last);
-    await scan.flush();
-    this.#last = known;
-    if (holder) await this.blobs.hold(holder, known.entry.hash);
-    return known.entry.hash;
+  /**
+   * Returns the hash of the root's tree. Nothing in `excluded` is looked at. The snapshot lasts
+   * until the next, or for as long as it is the one that `holder` holds.
+   */
+  take(excluded: readonly string[], signal?: AbortSignal, holder?: string): Promise<string> {
+    return this.#turn.runExclusive(async () => {
+      if (holder && !this.#last) await this.#resume(await this.blobs.heldBy(holder));
+      const snapshot = await this.#take(excluded, signal);
+      if (holder) await this.blobs.hold(holder, snapshot);
+      return snapshot;
+    });
   }
 
   /** Takes a snapshot, and keeps for good the versions that differ from the held one, `before`. */
-  async changesSince(
+  changesSince(
     before: string,
     excluded: readonly string[],
   ): Promise<{ snapshot: string; changes: FileChange[] }> {
-    const snapshot = await this.take(excluded);
-    return {
-      snapshot,
-      changes: await this.blobs.keep(await diffTrees(this.blobs, before, snapshot)),
-    };
+    return this.#turn.runExclusive(async () => {
+      if (!this.#last) await this.#resume(before);
+      const snapshot = await this.#take(excluded);
+      const changes = await diffTrees(this.blobs, before, snapshot);
+      return { snapshot, changes: await this.blobs.keep(changes) };
+    });
   }
 
-  close(): void {
-    this.#last = undefined;
-  }
-}
-
-class Scan {
-  readonly #unsaved = new Map<string, Buffer>();
-  #files = 0;
-  #keptBytes = 0;
-  #sliceEnd = performance.now() + SLICE_MS;
-
-  constructor(
-    private readonly blobs: Blobs,
-    private readonly excluded: ReadonlySet<string>,
-    private readonly signal?: AbortSignal,
-  ) {}
-
-  async folder(path: string, inherited: IgnoreRules, last: Known | undefined): Promise<Known> {
-    const listing = unlessUnreadable(() => readdirSync(path, { withFileTypes: true }));
-    if (!listing) return { entry: IGNORED, isFolder: true };
-    const hasRules = listing.some(({ name }) => name === '.gitignore');
-    const rules = hasRules ? inherited.within(path) : inherited;
-    const sameRules = last?.rules === rules.identity;
-
-    const children = new Map<string, Known>();
-    let changed = !last?.children;
-    for (const item of listing) {
-      if (performance.now() > this.#sliceEnd) await this.#pause();
-      const itemPath = `${path}/${item.name}`;
-      const isFolder = item.isDirectory();
-      const old = last?.children?.get(item.name);
-      const ignored =
-        sameRules && old?.isFolder === isFolder ? old.byRule : rules.ignores(itemPath, isFolder);
-
-      let known: Known;
-      if (ignored || this.#skips(item, itemPath))
-        known = { entry: IGNORED, isFolder, byRule: ignored };
-      else if (isFolder) known = await this.folder(itemPath, rules, old);
-      else known = this.#file(itemPath, old);
-      children.set(item.name, known);
-      changed ||= known.entry !== old?.entry;
-    }
-
-    const same = last && !changed && last.children?.size === children.size;
-    const entry = same ? last.entry : this.#tree(children);
-    return { entry, isFolder: true, rules: rules.identity, children };
+  /** Gives back the watches, and lets the last snapshot be evicted. */
+  close(): Promise<void> {
+    return this.#turn.runExclusive(() => {
+      this.#watch?.close();
+      this.#draft?.close();
+      this.#last = this.#draft = this.#watch = undefined;
+      this.#refused = [];
+    });
   }
 
-  async flush(): Promise<void> {
-    await this.blobs.putAll(this.#unsaved);
-    this.#unsaved.clear();
+  /** What was covered before a restart stays covered. */
+  async #resume(snapshot: string | undefined): Promise<void> {
+    if (snapshot) this.#last = await recall(this.blobs, snapshot);
   }
 
-  #skips(item: Dirent, path: string): boolean {
-    const ordinary = item.isFile() || item.isDirectory() || item.isSymbolicLink();
-    return !ordinary || item.name === '.git' || this.excluded.has(path);
+  async #take(excluded: readonly string[], signal?: AbortSignal): Promise<string> {
+    const within = excluded.filter((path) => isWithin(this.root, path));
+    const wasLarge = this.#isLarge;
+    const snapshot = await this.#scan(within, signal);
+    // Watches must be there before the files are read, and only a scan tells if they are worth it.
+    return !wasLarge && this.#isLarge && process.platform === 'linux'
+      ? this.#scan(within, signal)
+      : snapshot;
   }
 
-  #file(path: string, last: Known | undefined): Known {
-    if (++this.#files > MAX_FILES) {
+  get #isLarge(): boolean {
+    return filesIn(this.#last) >= this.watchFromFiles;
+  }
+
+  async #scan(excluded: string[], signal?: AbortSignal): Promise<string> {
+    const retried = this.#refused.length ? await this.blobs.quota.roomFor(this.#refused) : [];
+    const wanted = new Set(retried.map(({ hash }) => hash));
+    const comparable = wanted.size === 0 && this.#excluded === JSON.stringify(excluded);
+    this.#excluded = undefined;
+    const dirty = await this.#dirty();
+    dirty.all ||= !comparable;
+
+    const draft = this.blobs.draft();
+    try {
+      const scan = new Scan({
+        ...{ draft, wanted, signal, excluded: new Set(excluded) },
+        ...{ maxFiles: MAX_FILES, tracked: this.#tracked, watch: this.#watch },
+      });
+      const known = await scan.folder(this.root, IgnoreRules.around(this.root), this.#last, dirty);
+      const snapshot = known?.inside ? known.entry.hash : draft.addTree([]);
+      await draft.finish(snapshot);
+      this.#draft?.close();
+      [this.#last, this.#draft, this.#excluded] = [known, draft, JSON.stringify(excluded)];
+      this.#refused = this.#refused.filter(({ hash }) => !wanted.has(hash)).concat(draft.refused);
+      return snapshot;
+    } catch (error) {
+      draft.close();
+      if (!(error instanceof TooManyFiles)) throw error;
       const limit = `The project has over ${plural(MAX_FILES, 'file')} that are not ignored`;
       throw new Error(`${limit}. Start the task in a smaller folder, or extend .gitignore.`);
     }
-    const known = unlessUnreadable((): Known => {
-      const stats = lstatSync(path);
-      const kept = QUOTAS.some(({ file, total }) => stats.size <= file && this.#keptBytes < total);
-      if (kept) this.#keptBytes += stats.size;
-
-      const { ino, size, ctimeMs } = stats;
-      const old = last?.stamp;
-      if (last && old?.ctimeMs === ctimeMs && old.size === size && old.ino === ino) return last;
-      const entry = this.#version(path, stats, kept);
-      return {
-        entry,
-        isFolder: false,
-        stamp: isSettled(stats) ? { ino, size, ctimeMs } : undefined,
-      };
-    });
-    return known ?? { entry: IGNORED, isFolder: false };
   }
 
-  #version(path: string, stats: Stats, kept: boolean): Entry {
-    const mode = modeOf(stats);
-    if (!kept) return { hash: sha256(`${stats.size} ${stats.mtimeMs}`), mode, omitted: true };
-    if (stats.isSymbolicLink()) return { hash: this.#keep(readlinkSync(path, 'buffer')), mode };
-    const file = readFile(path);
-    if (!file) throw new Error('The file has just been removed.');
-    this.#unsaved.set(file.version.hash, file.content);
-    return file.version;
-  }
+  async #dirty(): Promise<Dirty> {
+    const newlyTracked = this.#tracked.refresh();
+    this.#tracked.add(upToRepositoryTop(this.root).at(-1) ?? this.root);
+    const changed = this.#watch?.changed();
+    if (changed) return Dirty.at(this.root, [...changed, ...newlyTracked]);
 
-  #tree(children: Map<string, Known>): Entry {
-    const tree = encodeTree([...children].map(([name, { entry }]) => [name, entry]));
-    return { hash: this.#keep(tree), mode: 'folder' };
-  }
-
-  #keep(content: Buffer): string {
-    const hash = sha256(content);
-    this.#unsaved.set(hash, content);
-    return hash;
-  }
-
-  /** Lets other tasks and clients have the event loop, and bounds what is held in memory. */
-  async #pause(): Promise<void> {
-    await this.flush();
-    await setImmediate();
-    this.signal?.throwIfAborted();
-    this.#sliceEnd = performance.now() + SLICE_MS;
-  }
-}
-
-/** File times tick coarsely, so a file that just changed can change again and keep its stamp. */
-function isSettled({ ctimeMs }: Stats): boolean {
-  const wholeSeconds = ctimeMs % 1000 === 0;
-  return Date.now() - ctimeMs > (wholeSeconds ? 2000 : 50);
-}
-
-/** Files come and go during a scan, and some are not ours to read. */
-function unlessUnreadable<Result>(read: () => Result): Result | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
+    if (this.#isLarge && !this.#watch?.refused) {
+      this.#watch?.close();
+      this.#watch = await Watch.start(this.root);
+    }
+    return new Dirty(true);
   }
 }

@@ -1,16 +1,12 @@
 import type { FileChange, FileVersion } from '../../protocol/tools.ts';
 import type { Blobs } from '../../store/blobs.ts';
-
-/** An ignored name is listed, so that a change to the ignore rules is not taken for a deletion. */
-export type Entry = FileVersion | { mode: 'folder'; hash: string } | { mode: 'ignored'; hash: '' };
-
-/** A folder's entries by name, stored as a blob. The root's hash names the state of every file. */
-export type Tree = [name: string, entry: Entry][];
+import { shareEventLoop } from '../../store/slices.ts';
+import { decodeTree, type Entry, type StoredTree, type Tree } from '../../store/stored-trees.ts';
 
 export const IGNORED: Entry = { mode: 'ignored', hash: '' };
 
-export function encodeTree(tree: Tree): Buffer {
-  return Buffer.from(JSON.stringify(tree));
+export function sameEntry(a: Entry | undefined, b: Entry | undefined): boolean {
+  return a?.hash === b?.hash && a?.mode === b?.mode;
 }
 
 /** What differs between two snapshots. Only folders that differ are opened. */
@@ -21,15 +17,14 @@ export async function diffTrees(
   prefix = '',
 ): Promise<FileChange[]> {
   if (from === to) return [];
-  const load = async (hash: string | undefined) =>
-    new Map(hash ? (JSON.parse(String(await blobs.get(hash))) as Tree) : []);
-  const [olds, news] = [await load(from), await load(to)];
+  const [first, second] = [await load(blobs, from), await load(blobs, to)];
+  const olds = new Map(await entriesOf(blobs, first, second));
+  const news = new Map(await entriesOf(blobs, second, first));
 
   const changes: FileChange[][] = [];
-  for (const name of new Set([...olds.keys(), ...news.keys()])) {
+  for (const name of [...new Set([...olds.keys(), ...news.keys()])].sort()) {
     const [old, next] = [olds.get(name), news.get(name)];
-    if (old?.mode === 'ignored' || next?.mode === 'ignored') continue;
-    if (old?.hash === next?.hash && old?.mode === next?.mode) continue;
+    if (old?.mode === 'ignored' || next?.mode === 'ignored' || sameEntry(old, next)) continue;
 
     const path = prefix + name;
     const [before, after] = [asFile(old), asFile(next)];
@@ -37,6 +32,36 @@ export async function diffTrees(
     changes.push(await diffTrees(blobs, folderHash(old), folderHash(next), `${path}/`));
   }
   return changes.flat();
+}
+
+/** Every file, folder and ignored name in a snapshot, each folder before what is in it. */
+export async function* walkTree(
+  blobs: Blobs,
+  hash: string,
+  prefix = '',
+): AsyncGenerator<[path: string, entry: Entry]> {
+  for (const [name, entry] of await readTree(blobs, hash)) {
+    yield [prefix + name, entry];
+    if (entry.mode === 'folder') yield* walkTree(blobs, entry.hash, `${prefix}${name}/`);
+  }
+}
+
+export async function readTree(blobs: Blobs, hash: string): Promise<Tree> {
+  return entriesOf(blobs, await load(blobs, hash));
+}
+
+async function load(blobs: Blobs, hash: string | undefined): Promise<StoredTree> {
+  await shareEventLoop();
+  return hash ? decodeTree(await blobs.get(hash)) : [];
+}
+
+/** Leaves out the shards that `other` has too. */
+async function entriesOf(blobs: Blobs, tree: StoredTree, other: StoredTree = []): Promise<Tree> {
+  if (!('shards' in tree)) return tree;
+  const shared = new Set('shards' in other ? other.shards : []);
+  const parts: Tree[] = [];
+  for (const shard of tree.shards) if (!shared.has(shard)) parts.push(await readTree(blobs, shard));
+  return parts.flat();
 }
 
 function asFile(entry: Entry | undefined): FileVersion | null {

@@ -1,0 +1,127 @@
+import { Mutex } from 'async-mutex';
+import { MIB } from '../protocol/limits.ts';
+import { blobsOf } from './blob-rows.ts';
+import { evict, type Pin } from './eviction.ts';
+import { batches } from './slices.ts';
+import type { Database } from './tables.ts';
+
+export const DEFAULT_QUOTA = 2048 * MIB;
+export const SOURCE_BYTES = MIB / 8;
+
+/** How full files may make the quota. Large ones cannot crowd out code, and the rest is for trees. */
+const SHARES = { large: 0.5, source: 0.85 };
+/** While all is held, eviction finds little. So it waits for this much demand, or this long. */
+const EVICT_AFTER = { share: 1 / 16, ms: 30_000 };
+
+export interface Claim {
+  hash: string;
+  size: number;
+  /** A snapshot cannot do without its trees, so they are never refused. */
+  isTree: boolean;
+}
+
+export type Content = Claim & { content: Buffer };
+
+/** The space that the snapshots of all teams share. A database must have only one. */
+export class Quota {
+  /** What is in use in this process, besides the holds in the database. */
+  readonly pins = new Set<Pin>();
+  /** Nothing is saved during an eviction, so what a save finds stored stays stored. */
+  readonly #lock = new Mutex();
+  #used?: number;
+  #evictedAt = Number.NEGATIVE_INFINITY;
+  #demand = 0;
+
+  constructor(
+    private readonly db: Database,
+    private readonly bytes = DEFAULT_QUOTA,
+  ) {}
+
+  /** Stores contents, which must be pinned, as evictable. Returns those that found no room. */
+  save(teamId: string, contents: Content[]): Promise<Content[]> {
+    return this.#lock.runExclusive(async () => {
+      const fresh = await this.#notStored(teamId, contents);
+      this.#demand += chargeFor(fresh);
+      const admitted = await this.#admit(fresh);
+      const rows = admitted.map(({ hash, size, content }) => ({
+        team_id: teamId,
+        hash,
+        kept: 0 as const,
+        charge: charge(size),
+        content,
+      }));
+      await this.db.transaction().execute(async (transaction) => {
+        for (const batch of batches(rows)) {
+          await transaction
+            .insertInto('blobs')
+            .values(batch)
+            .onConflict((conflict) => conflict.doNothing())
+            .execute();
+        }
+      });
+      if (this.#used !== undefined) this.#used += chargeFor(admitted);
+      const stored = new Set(admitted);
+      return fresh.filter((item) => !stored.has(item));
+    });
+  }
+
+  /** Those that would be stored now. */
+  roomFor(claims: Claim[]): Promise<Claim[]> {
+    return this.#lock.runExclusive(() => this.#admit(claims));
+  }
+
+  async #admit<Item extends Claim>(claims: Item[]): Promise<Item[]> {
+    const admitted = await this.#fitting(claims);
+    const full = (this.#used ?? 0) + chargeFor(admitted) > this.bytes * SHARES.source;
+    const due =
+      this.#demand >= this.bytes * EVICT_AFTER.share ||
+      performance.now() - this.#evictedAt >= EVICT_AFTER.ms;
+    if (!due || (admitted.length === claims.length && !full)) return admitted;
+
+    this.#used = undefined;
+    await evict(this.db, this.pins);
+    this.#evictedAt = performance.now();
+    this.#demand = 0;
+    return this.#fitting(claims);
+  }
+
+  async #fitting<Item extends Claim>(claims: Item[]): Promise<Item[]> {
+    this.#used ??= await this.#count();
+    let used = this.#used;
+    return claims.filter(({ size, isTree }) => {
+      const share = size > SOURCE_BYTES ? SHARES.large : SHARES.source;
+      const fits = isTree || used + charge(size) <= this.bytes * share;
+      if (fits) used += charge(size);
+      return fits;
+    });
+  }
+
+  async #count(): Promise<number> {
+    const { total } = await this.db
+      .selectFrom('blobs')
+      .select(({ fn }) => fn.sum('charge').as('total'))
+      .executeTakeFirstOrThrow();
+    return Number(total);
+  }
+
+  async #notStored(teamId: string, contents: Content[]): Promise<Content[]> {
+    const fresh = new Map(contents.map((item) => [item.hash, item]));
+    for (const batch of batches(fresh.keys())) {
+      const rows = await blobsOf(this.db, teamId)
+        .select('hash')
+        .where('hash', 'in', batch)
+        .execute();
+      for (const { hash } of rows) fresh.delete(hash);
+    }
+    return [...fresh.values()];
+  }
+}
+
+/** A row also takes its keys, and the end of a page that it did not fit in. */
+function charge(size: number): number {
+  return size + Math.min(size, 2048) + 384;
+}
+
+function chargeFor(claims: Claim[]): number {
+  return claims.reduce((sum, { size }) => sum + charge(size), 0);
+}
