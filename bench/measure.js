@@ -12,9 +12,9 @@ const STEPS = 30;
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** A repository with this many source files of 4 kB, and a one-line note for each step to read. */
-export function makeRepository(folder, size) {
+export function makeRepository(folder, size, perFolder = 15) {
   const sources = Array.from({ length: size }, (_, i) => [
-    `src/part${Math.floor(i / 15)}/file${i}.js`,
+    `src/part${Math.floor(i / perFolder)}/file${i}.js`,
     `export const value${i} = ${i};\n`.repeat(150),
   ]);
   const notes = Array.from({ length: STEPS }, (_, i) => [`notes/${i}.txt`, `marker_${i}\n`]);

@@ -39,11 +39,7 @@ const MIGRATIONS: Record<string, Migration> = {
         .addColumn('content', 'bytea', required)
         .addPrimaryKeyConstraint('blobs_by_hash', ['team_id', 'hash'])
         .execute();
-      await schema
-        .createIndex('blobs_by_use')
-        .on('blobs')
-        .columns(['kept', 'team_id', 'hash', 'charge'])
-        .execute();
+      await schema.createIndex('blobs_by_use').on('blobs').columns(['kept', 'charge']).execute();
 
       await teamTable('holds')
         .addColumn('owner', 'text', required)

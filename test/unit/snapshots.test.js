@@ -1,16 +1,28 @@
-import { mkdirSync, rmSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { linkSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { netChanges, renderPatch } from '../../src/workspace/patch.ts';
+import {
+  changesAtPaths,
+  MAX_PATH_FILES,
+  snapshotPaths,
+} from '../../src/workspace/snapshots/paths-snapshot.ts';
 import { Snapshots } from '../../src/workspace/snapshots/snapshots.ts';
-import { diffTrees } from '../../src/workspace/snapshots/trees.ts';
+import { diffTrees, walkTree } from '../../src/workspace/snapshots/trees.ts';
 import { writeFiles } from '../support/files.js';
 import { scratchFolder, scratchStore } from '../support/scratch.js';
 
-async function changesBy(files, change, subfolder = '.') {
+function git(folder, command) {
+  const args = ['-c', 'user.name=t', '-c', 'user.email=t@localhost', ...command.split(' ')];
+  execFileSync('git', args, { cwd: folder, env: { PATH: process.env.PATH }, stdio: 'pipe' });
+}
+
+async function changesBy(files, change, subfolder = '.', gitCommands = []) {
   const { blobs } = (await scratchStore()).team('t');
   const folder = scratchFolder(files);
+  for (const command of gitCommands) git(folder, command);
   const snapshots = new Snapshots(join(folder, subfolder), blobs);
   const before = await snapshots.take([]);
   change(folder);
@@ -105,4 +117,100 @@ test('a folder that a nearer ignore file takes back is seen', async () => {
   expect((await changesBy(files, (folder) => writeFiles(folder, added))).paths).toEqual([
     'pkg/build/b',
   ]);
+});
+
+const TRACKED = ['a.log', `out/${'long'.repeat(50)}/中.js`, 'out/z.js'];
+const filled = (names, text) => Object.fromEntries(names.map((name) => [name, text]));
+const ADD = `add --force ${TRACKED.join(' ')}`;
+
+test.each([
+  ['an ordinary index', '.', ['init', ADD]],
+  ['an index with extended flags', '.', ['init', `${ADD} --intent-to-add`]],
+  ['a compressed index', '.', ['init', ADD, 'update-index --index-version 4']],
+  ['a split index', '.', ['init', ADD, 'update-index --split-index']],
+  ['an index of long hashes', '.', ['init --object-format=sha256', ADD]],
+  ['a worktree', 'linked', ['init', ADD, 'add .gitignore', 'commit -m x', 'worktree add linked']],
+])('ignored files that git tracks are covered, in %s', async (_, root, commands) => {
+  const names = [...TRACKED, 'b.log', 'out/new.js'];
+  const files = { '.gitignore': '*.log\nout/', ...filled(names, 'old') };
+  const change = (folder) => writeFiles(join(folder, root), filled(names, 'new'));
+  expect((await changesBy(files, change, root, commands)).paths).toEqual(TRACKED);
+});
+
+test('so are those of a repository above the root, or inside it', async () => {
+  const names = ['app/a.log', 'app/lib/b.log', 'app/lib/c.log'];
+  const commands = ['init', 'add -f app/a.log', '-C app/lib init', '-C app/lib add b.log'];
+  const change = (folder) => writeFiles(folder, filled(names, 'new'));
+  const { paths } = await changesBy(
+    { '.gitignore': '*.log', ...filled(names, '') },
+    change,
+    'app',
+    commands,
+  );
+  expect(paths).toEqual(['a.log', 'lib/b.log']);
+});
+
+test('a damaged index tracks nothing', async () => {
+  const files = { '.git/index': Buffer.from(`DIRC\0\0\0\x04${'\xff'.repeat(200)}`, 'latin1') };
+  expect((await changesBy(files, (folder) => writeFiles(folder, { a: '' }))).paths).toEqual(['a']);
+});
+
+test.each(['.gitignore', '.git/info/exclude'])(
+  'a covered file stays covered when %s comes to name it, even across a restart',
+  async (rules) => {
+    const { blobs } = (await scratchStore()).team('t');
+    const root = scratchFolder({ '.git/HEAD': '', a: '', 'src/b': '', 'src/c': '', 'src/d': '' });
+    let snapshots = new Snapshots(root, blobs);
+    const changedBy = async (change) => {
+      const before = await snapshots.take([], undefined, 'task');
+      change();
+      const { changes } = await snapshots.changesSince(before, []);
+      return changes.map(({ path }) => path).filter((path) => path !== rules);
+    };
+    const restart = () => {
+      snapshots = new Snapshots(root, blobs);
+    };
+
+    expect(
+      await changedBy(() => writeFiles(root, { [rules]: 'a\nsrc/', a: 'x', 'src/new': '' })),
+    ).toEqual(['a']);
+    expect(await changedBy(() => rmSync(join(root, 'src/b')))).toEqual(['src/b']);
+    restart();
+    expect(await changedBy(() => rmSync(join(root, 'src/c')))).toEqual(['src/c']);
+    expect(await changedBy(() => restart(writeFiles(root, { 'src/d': 'x' })))).toEqual(['src/d']);
+  },
+);
+
+test('a walk lists files, folders and ignored names', async () => {
+  const { blobs } = (await scratchStore()).team('t');
+  const root = scratchFolder({ 'a/b': '', 'a/node_modules/c': '', '.git/HEAD': '' });
+  const listed = [];
+  for await (const [path, { mode }] of walkTree(blobs, await new Snapshots(root, blobs).take([]))) {
+    listed.push(`${path} ${mode}`);
+  }
+  expect(listed).toEqual(['.git ignored', 'a folder', 'a/b 100644', 'a/node_modules ignored']);
+});
+
+test('a snapshot of given paths has all that is under them, but for what is excluded', async () => {
+  const { blobs } = (await scratchStore()).team('t');
+  const inData = ['data/.git/HEAD', 'data/.gitignore', 'data/node_modules/a'];
+  const top = scratchFolder(filled([...inData, 'data/secret/key', 'file', 'other'], '*'));
+  const at = (...names) => names.map((name) => join(top, name));
+  const paths = at('data', 'data/node_modules', 'data/secret/key', 'file', 'new/deep', 'other/x');
+  const before = await snapshotPaths(blobs, paths, at('data/secret'), 'call');
+
+  rmSync(join(top, 'data'), { recursive: true });
+  writeFiles(top, { file: 'x', other: 'x', 'new/deep': 'x' });
+  const changes = await changesAtPaths(blobs, before, at('data/secret'));
+  expect(changes.map(({ path }) => path)).toEqual(at(...inData, 'file', 'new/deep'));
+  expect(String(await blobs.get(changes[0].before.hash))).toBe('*');
+});
+
+test('paths with too many files get no snapshot', async () => {
+  const { blobs } = (await scratchStore()).team('t');
+  const top = scratchFolder({ file: '' });
+  const before = await snapshotPaths(blobs, [top], [], 'call');
+  for (let i = 0; i < MAX_PATH_FILES; i++) linkSync(join(top, 'file'), join(top, `${i}`));
+  expect(await changesAtPaths(blobs, before, [])).toBeUndefined();
+  expect(await snapshotPaths(blobs, [top], [], 'call')).toBeUndefined();
 });
