@@ -1,23 +1,55 @@
+import { codeOf } from '../../protocol/errors.ts';
 import type { Concern, PolicyRules, Verdict } from '../../protocol/policy.ts';
+import { clip } from '../../protocol/text.ts';
+import { Files } from './files.ts';
+import { Findings, TooComplex } from './findings.ts';
+import { isKnown, readable } from './marks.ts';
 import type { Scene } from './scene.ts';
+import { inherited } from './state.ts';
+import { MAX_SHOWN, walkScript } from './walk.ts';
 
 export interface Judgement {
   verdict: Verdict;
+  /** Denials come first. */
   concerns: Concern[];
   /** The real paths that the command can change. Undefined if it could write anywhere. */
   writes: string[] | undefined;
 }
 
-/** Asks about every command, since no program is known. */
-export function judgeCommand(
-  command: string,
-  _scene: Scene,
-  _layers: PolicyRules[] = [],
-): Judgement {
-  const reason = 'The policy does not know this command.';
+/**
+ * Decides whether a command line needs a yes, without running any of it. Of the users' rules in
+ * `layers`, the strictest that matches wins, and the earliest gives the reason.
+ */
+export function judgeCommand(command: string, scene: Scene, layers: PolicyRules[] = []): Judgement {
+  const findings = new Findings();
+  const inquiry = { scene, layers, findings, files: new Files(scene, findings) };
+  const { directory, env } = scene;
+  const variables = new Map(
+    Object.entries({ ...env, PWD: directory }).map(([name, value]) => [
+      name,
+      { value, exported: true },
+    ]),
+  );
+
+  let obstacle = isKnown(command) ? undefined : 'This holds characters that are not text.';
+  try {
+    walkScript(inquiry, command, inherited({ directory, variables, functions: new Map() }));
+  } catch (error) {
+    if (error instanceof TooComplex) obstacle = 'This is too long or too deeply nested to judge.';
+    else if (codeOf(error)) obstacle = `A path in this cannot be resolved (${codeOf(error)}).`;
+    else throw error;
+  }
+
+  const concerns = findings.concerns.sort(
+    (a, b) => Number(b.verdict === 'deny') - Number(a.verdict === 'deny'),
+  );
+  if (obstacle) {
+    const shown = readable(clip(command, MAX_SHOWN));
+    concerns.push({ verdict: 'ask', kind: 'unclear', command: shown, reason: obstacle });
+  }
   return {
-    verdict: 'ask',
-    concerns: [{ verdict: 'ask', kind: 'unknown', command, reason }],
-    writes: undefined,
+    verdict: concerns[0]?.verdict ?? 'allow',
+    concerns,
+    writes: obstacle ? undefined : findings.writes,
   };
 }

@@ -1,0 +1,87 @@
+# Interpreters, compilers, test runners and formatters. They run the project's code, which can do
+# anything, so it is the sandbox that bounds them. ../programs.ts explains the keys.
+programs: python pypy py
+values: -m -c -W -X
+module: -m
+leading: true
+rules:
+  - with: -m
+    runs: dependency
+    examples: { python -m pytest: allow, python3 -m pip install a: network }
+  - examples: { python3.12 -c 'print(1)': allow }
+---
+programs: venv virtualenv
+values: -p --python --prompt
+rules:
+  - { does: mkdir, opaque: "", examples: { python -m venv .venv: allow, virtualenv ~/a: outside } }
+---
+programs: perl ruby
+values: -e -E -I -r
+attached: -i -M -m
+script: -e -E
+leading: true
+rules:
+  - { with: -i, does: write, opaque: "", examples: { perl -pi -e s/a/b/ ~/a: outside } }
+  - examples: { perl -Mstrict -e 1: allow }
+---
+programs: make gmake ninja just task rake
+values: -C --directory -f
+rules:
+  - operands: (^| )(un)?install( |$)
+    unless: -n --dry-run
+    ask: unknown
+    reason: This target usually installs outside the project, which the sandbox will not let it.
+    examples: { make install: unknown }
+  - {
+      operands: (^| )(deploy|publish|release)( |$),
+      ask: publish,
+      examples: { make deploy: publish },
+    }
+  - examples: { make -j4 test: allow }
+---
+programs: cc c++ gcc g++ clang clang++ gfortran ld as rustc javac kotlinc ghc nvcc protoc dot pandoc
+values: -o -d
+rules:
+  - { outputs: -o, examples: { gcc-14 -o a a.c: allow, cc -o /usr/bin/a a.c: system } }
+---
+programs: black isort autopep8 yapf gofmt goimports gofumpt rustfmt clang-format shfmt prettier
+values: --config --style -style --ignore-path --config-path --settings-path
+rules:
+  - {
+      with: --check --diff -l --list-different --dry-run,
+      unless: -w --write,
+      examples: { black --check ~/a: allow },
+    }
+  - {
+      operands: '(^| )(/|\.\./)',
+      does: write,
+      opaque: "",
+      examples: { prettier --write ~/a: outside },
+    }
+  - examples: { black .: allow, gofmt -w $(cat list): allow }
+---
+programs: playwright
+rules:
+  - {
+      when: install-deps,
+      deny: global_install,
+      examples: { playwright install-deps: global_install },
+    }
+  - { when: install, ask: network, examples: { npx playwright install: network } }
+  - examples: { npx playwright test: allow }
+---
+programs:
+  node nodejs tsx ts-node php lua luajit Rscript R julia java kotlin scala groovy clojure elixir
+  erl escript runghc ocaml tclsh sqlite3 duckdb ipython jupyter irb
+  pytest py.test tox nox nosetests coverage behave mypy pyright pylint pyreverse flake8 pyflakes
+  pycodestyle pydocstyle ruff bandit pre-commit cython pydoc django-admin flask uvicorn gunicorn alembic
+  sphinx-build sphinx-apidoc sphinx-autogen sphinx-quickstart mkdocs doxygen hugo jekyll
+  tsc vue-tsc jest vitest mocha ava tap c8 nyc karma cypress eslint biome oxlint stylelint markdownlint
+  vite webpack rollup esbuild parcel swc babel tsup turbo nx next nuxt astro ng tailwindcss sass postcss
+  cmake ctest meson bazel bazelisk buck2 scons autoconf automake autoreconf pkg-config ar ranlib strip
+  clang-tidy cppcheck gcov lcov gdb lldb bison flex m4 zig nim dune rebar3 ant jar javap xcodebuild
+  golangci-lint staticcheck gotestsum rspec rubocop rails phpunit pest phpstan psalm php-cs-fixer phpcs
+  ktlint swiftlint shellcheck bats yamllint hadolint actionlint codespell xmllint msgfmt xgettext
+  pdflatex latexmk ctags
+rules:
+  - examples: { node -e 1: allow, pytest -x: allow, cmake --build build: allow }

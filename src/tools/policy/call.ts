@@ -1,0 +1,49 @@
+import type { Concern, PolicyRules } from '../../protocol/policy.ts';
+import type { Files } from './files.ts';
+import type { Findings } from './findings.ts';
+import { UNKNOWN } from './marks.ts';
+import type { Scene } from './scene.ts';
+import type { State } from './state.ts';
+
+/** What all parts of one command line share. */
+export interface Inquiry {
+  scene: Scene;
+  layers: PolicyRules[];
+  files: Files;
+  findings: Findings;
+}
+
+/** One start of a program, with its words expanded. */
+export interface Call extends Inquiry {
+  /** As it was written. */
+  text: string;
+  words: string[];
+  state: State;
+  input: string;
+  /** Gets what the program prints. */
+  output: string[];
+  /** Set if a runner such as `uv run` takes the program from the project's own dependencies. */
+  dependency?: boolean;
+  /** Judges a script that runs in a shell of its own. */
+  interpret(script: string, state: State): void;
+}
+
+type Details = Pick<Concern, 'paths' | 'hosts' | 'pattern'>;
+
+export function ask(call: Call, kind: Concern['kind'], reason: string, details?: Details): void {
+  call.findings.raise({ verdict: 'ask', kind, command: call.text, reason, ...details });
+}
+
+export function deny(call: Call, kind: Concern['kind'], reason: string, details?: Details): void {
+  call.findings.raise({ verdict: 'deny', kind, command: call.text, reason, ...details });
+}
+
+export function askUnclear(call: Call, what: string): void {
+  call.findings.writeAnywhere();
+  ask(call, 'unclear', `There is no telling ${what} before it runs.`);
+}
+
+/** With more than one part that may print, the order and the number of lines are not known. */
+export function printed(output: string[]): string {
+  return output.length > 1 ? UNKNOWN : (output[0] ?? '');
+}

@@ -1,0 +1,126 @@
+import { basename, dirname } from 'node:path';
+import { type Arguments, hasAny, valuesOf } from './arguments.ts';
+import { ask, askUnclear, type Call, deny } from './call.ts';
+import { absolute, type Place } from './files.ts';
+import { SOME, UNKNOWN } from './marks.ts';
+import type { Rule } from './programs.ts';
+
+const STREAM = /^\/dev\/(null|stdout|stderr|tty|fd\/\d+)$/;
+const CACHE = /\/(__pycache__|\.(pytest|mypy|ruff)_cache)(\/|$)|\.py[co]$/;
+const MAKES_EXECUTABLE = /^([ugoa]*\+x|0?755)$/;
+
+const VERBS = {
+  write: 'write',
+  /** Unlike a write, it does not follow a link. */
+  replace: 'write',
+  delete: 'delete',
+  execute: 'make executable',
+  chmod: 'change permissions of',
+};
+
+type Change = keyof typeof VERBS;
+
+const OFF_LIMITS = {
+  protected: 'which holds the state of git or of Agency. Use git, or leave this to the user',
+  secret: 'which holds secrets. Leave this to the user',
+  system: 'which belongs to the system. Work in the project, or in /tmp',
+};
+
+/** `trusted` lifts the questions about files in the workspace. */
+export function judgeChange(call: Call, change: Change, path: string, trusted = false): void {
+  if (path === '' || (change === 'write' && STREAM.test(path))) return;
+  const follows = change !== 'delete' && change !== 'replace';
+  const places = call.files.places(absolute(call.state.directory, path), follows);
+  if (places.length === 0) askUnclear(call, `what this would ${VERBS[change]}`);
+  for (const place of places) judgePlace(call, change, place, trusted);
+}
+
+function judgePlace(call: Call, change: Change, { real, below }: Place, trusted: boolean): void {
+  const { scene, files, findings } = call;
+  findings.write(real);
+  const zone = real === '/' ? 'system' : scene.zone(real);
+  if (zone === 'scratch') return;
+
+  const deed = `This would ${VERBS[change]} ${below ? 'files in ' : ''}${real}`;
+  const paths = [real];
+  const details = below ? { paths } : { paths, pattern: `${VERBS[change]} ${real}` };
+  if (zone === 'outside') ask(call, 'outside', `${deed}, outside the workspace.`, details);
+  else if (zone !== 'workspace')
+    deny(call, zone === 'system' ? zone : 'protected', `${deed}, ${OFF_LIMITS[zone]}.`, { paths });
+  else if (change === 'write' || change === 'replace' || trusted) return;
+  else if (change === 'chmod') ask(call, 'permissions', `${deed}.`, details);
+  else {
+    const inProject = real.slice(scene.root.length) + (below ? `/${below}` : '');
+    if ((change === 'delete' && CACHE.test(inProject)) || files.owner(real) !== 'user') return;
+    const kind = change === 'delete' ? change : 'permissions';
+    ask(call, kind, `${deed}, which the task did not make.`, details);
+  }
+}
+
+/** Judges what a rule says that a program does to its operands. */
+export function judgeOperands(call: Call, rule: Rule, args: Arguments, trusted: boolean): void {
+  const each = (change: Change, paths = args.operands) => {
+    for (const path of paths) judgeChange(call, change, path, trusted);
+  };
+  switch (rule.does) {
+    case 'write':
+    case 'delete':
+      each(rule.does);
+      break;
+    case 'mkdir':
+      each('write');
+      for (const path of args.operands) call.files.addFolder(absolute(call.state.directory, path));
+      break;
+    case 'chmod':
+    case 'chown': {
+      // A mode such as -x looks like an option.
+      const modeless = hasAny(args, ['--reference', '-r', '-w', '-x']);
+      const executes = !modeless && MAKES_EXECUTABLE.test(args.operands[0] ?? '');
+      const change = rule.does === 'chmod' && executes ? 'execute' : 'chmod';
+      each(change, args.operands.slice(modeless ? 0 : 1));
+      if (args.operands.join() === UNKNOWN) askUnclear(call, 'what this would change');
+      break;
+    }
+    case 'copy':
+    case 'move':
+    case 'link':
+      judgeTransfer(call, rule.does, args);
+  }
+}
+
+function judgeTransfer(call: Call, kind: 'copy' | 'move' | 'link', args: Arguments): void {
+  const { files, scene } = call;
+  const full = (path: string) => absolute(call.state.directory, path);
+  const sources = [...args.operands];
+  const [folder] = valuesOf(args, ['-t', '--target-directory']);
+  const lone = kind === 'link' && sources.length === 1;
+  const target = folder ?? (lone ? '.' : sources.pop()) ?? '';
+  const replaces =
+    hasAny(args, ['-T', '--no-target-directory']) || (kind === 'link' && hasAny(args, ['-n']));
+  const intoFolder =
+    folder !== undefined ||
+    sources.length > 1 ||
+    /(^\.|\/)$/.test(target) ||
+    (!replaces && files.isFolder(full(target)));
+  if (args.operands.join() === UNKNOWN) askUnclear(call, 'what this would write');
+
+  for (const source of sources) {
+    const inside = `${target}/${source.includes(UNKNOWN) ? SOME : basename(source)}`;
+    const destination = intoFolder ? inside : target;
+    judgeChange(call, kind === 'copy' ? 'write' : 'replace', destination);
+
+    if (kind === 'move') {
+      // The task's scratch folders end with it, and so would what is moved there.
+      const places = files.places(full(destination), false);
+      const lost = places.some(({ real }) => scene.zone(real) === 'scratch');
+      judgeChange(call, lost ? 'delete' : 'replace', source);
+    }
+    const symbolic = kind !== 'move' && hasAny(args, ['-s', '--symbolic', '--symbolic-link']);
+    if (kind === 'copy' && !symbolic) continue;
+    const relative = symbolic && !hasAny(args, ['-r', '--relative']);
+    for (const path of new Set([destination, inside].map(full))) {
+      const origin = relative ? absolute(dirname(path), source) : full(source);
+      files.addAlias(path, { target: origin, moved: kind === 'move' });
+    }
+  }
+}
