@@ -1,18 +1,23 @@
-import type { TaskSpec } from '../protocol/task.ts';
+import type { Check, TaskSpec } from '../protocol/task.ts';
+import { listed } from '../protocol/text.ts';
 
 export const ATTACHMENT_REF = 'input';
 
 /** An agent's first message: the task, and what it would otherwise spend calls to find out. */
-export function briefing({ goal, attachment, workspace, layout, tests }: TaskSpec): string {
+export function briefing({ goal, attachment, workspace, layout, checks }: TaskSpec): string {
   const { directory, root } = workspace;
   return [
     `Working folder: ${directory}${directory === root ? '' : ` (in the project ${root})`}`,
     `Files: ${layout || 'none'}`,
-    tests &&
-      `When you end your turn, \`${tests.command}\` is run and any failure comes back to you, so you need not run it to confirm.`,
+    checks.length > 0 &&
+      `When you end your turn, this is run and any failure comes back to you, so you need not run it to confirm: ${listed(checks.map(describe), '; ')}`,
     attachment && `\n<attachment>\n${attachment.digest}\n</attachment>`,
     `\n${goal}`,
   ]
     .filter(Boolean)
     .join('\n');
+}
+
+function describe({ command, paths }: Check): string {
+  return `\`${command}\`${paths ? ` if you changed ${paths.join(' or ')}` : ''}`;
 }

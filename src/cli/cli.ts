@@ -5,7 +5,11 @@ import { type AgencyError, codeOf, type ErrorKind, messageOf } from '../protocol
 import type { LocalHome } from '../protocol/local-home.ts';
 import { VERSION } from '../protocol/version.ts';
 import { addApprovalCommands } from './commands/approvals.ts';
+import { addAuditCommands } from './commands/audit.ts';
+import { addChangeCommands } from './commands/changes.ts';
 import { addDemoCommand } from './commands/demo.ts';
+import { addPermissionCommands } from './commands/permissions.ts';
+import { addPublishCommands } from './commands/publish.ts';
 import { addServerCommands, type Serve } from './commands/server.ts';
 import { addStartCommands } from './commands/start.ts';
 import { addTaskCommands } from './commands/tasks.ts';
@@ -28,6 +32,7 @@ export async function runCli({ home, serve, serveCommand }: Installation): Promi
     .description('Hand a coding task to AI agents, and walk away.')
     .version(VERSION)
     .option('--json', 'print JSON: one value, or one event a line')
+    .option('-y, --yes', 'accept a preview or a confirmation, but never an approval')
     .configureHelp({ showGlobalOptions: true })
     .exitOverride();
   const client = new Client(localTransport(home, serveCommand));
@@ -35,7 +40,11 @@ export async function runCli({ home, serve, serveCommand }: Installation): Promi
 
   addStartCommands(context);
   addTaskCommands(context);
+  addChangeCommands(context);
+  addPublishCommands(context);
   addApprovalCommands(context);
+  addPermissionCommands(context);
+  addAuditCommands(context);
   addServerCommands(context, serve);
   addTokenCommands(context);
   addDemoCommand(context);

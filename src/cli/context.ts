@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import type { Client } from '../client/client.ts';
 import { AgencyError } from '../protocol/errors.ts';
 import type { LocalHome } from '../protocol/local-home.ts';
+import { id } from './options.ts';
 import { say, sayJson } from './terminal.ts';
 
 export const EXIT = { succeeded: 0, failed: 1, usage: 2, waiting: 3, detached: 130 } as const;
@@ -21,6 +22,14 @@ export function currentFolder(): string {
   } catch {
     throw new AgencyError('invalid', 'The current folder no longer exists.');
   }
+}
+
+/** A command that is about one task. */
+export function taskCommand({ program }: Context, name: string, description: string): Command {
+  return program
+    .command(name)
+    .description(description)
+    .argument('<id>', "a task's id, or the start of it", id);
 }
 
 export function wantsJson({ program }: Context): boolean {

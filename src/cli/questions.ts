@@ -1,27 +1,38 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../protocol/errors.ts';
 import type { OpenApproval } from '../protocol/task.ts';
 import { shortId } from '../protocol/text.ts';
-import { type Context, wantsJson } from './context.ts';
+import type { Risk } from '../protocol/tools.ts';
+import type { Context } from './context.ts';
+import { choose, isAttended } from './prompt.ts';
+import { table } from './terminal.ts';
 import type { Transcript } from './transcript.ts';
 
-const TYPE_AHEAD_MS = 150;
+const RISKS: Record<Risk, string> = {
+  read: 'It reads files.',
+  write: 'It changes files.',
+  execute: 'It runs a program.',
+  network: 'What it sends cannot be taken back.',
+  destroy: 'It can destroy work.',
+};
 
 /** In full: a yes grants exactly this, so none of it may be cut off. */
-export function describeApproval({ title, reason, paths }: OpenApproval): string {
-  return [title, reason, ...(paths ? [`It can write to: ${paths.join(', ')}`] : [])].join('\n');
+export function describeApproval(approval: OpenApproval): string {
+  const { title, reason, paths, reach, risk, patterns } = approval;
+  const facts = {
+    Paths: paths?.join('\n'),
+    Reach: reach,
+    Risk: risk && RISKS[risk],
+    Always: patterns?.join('\n'),
+  };
+  const rows = Object.entries(facts).flatMap(([name, value]) =>
+    value ? [[`  ${name}`, value]] : [],
+  );
+  return [title, reason, table(rows)].filter(Boolean).join('\n');
 }
 
-export function howToAnswer({ approval_id }: OpenApproval): string {
+export function howToAnswer({ approval_id, patterns }: OpenApproval): string {
   const id = shortId(approval_id);
-  return `Answer with: agency approve ${id}, or agency reject ${id}`;
-}
-
-/** What was typed before a question stood on the screen is no answer to it. */
-async function discardTypedAhead(): Promise<void> {
-  process.stdin.setRawMode(true).resume();
-  await sleep(TYPE_AHEAD_MS);
-  process.stdin.setRawMode(false).pause();
+  return `Answer with: agency approve ${id}${patterns ? ' [--always]' : ''}, or agency reject ${id}`;
 }
 
 /** Puts a task's questions to the person at the terminal. */
@@ -36,7 +47,7 @@ export class Prompter {
   /** Returns whether anyone is there to answer. */
   present(approval: OpenApproval): boolean {
     this.transcript.note(`\n${describeApproval(approval)}`, 'warning');
-    if (wantsJson(this.context) || !process.stderr.isTTY || !process.stdin.isTTY) {
+    if (!isAttended(this.context)) {
       this.transcript.note(howToAnswer(approval), 'plain');
       return false;
     }
@@ -55,25 +66,13 @@ export class Prompter {
     this.#open?.abort();
   }
 
-  async #ask({ approval_id }: OpenApproval, signal: AbortSignal): Promise<void> {
+  async #ask({ approval_id, patterns }: OpenApproval, signal: AbortSignal): Promise<void> {
     const { client, env } = this.context;
-    const { createInterface } = await import('node:readline/promises');
-    await discardTypedAhead();
-    const terminal = createInterface({ input: process.stdin, output: process.stderr });
-    // Ctrl+C and Ctrl+D at the prompt detach, as Ctrl+C does anywhere else.
-    const detach = () => {
-      this.withdraw();
-      process.kill(process.pid, 'SIGINT');
-    };
-    terminal.prependListener('close', detach).on('SIGINT', detach);
-    try {
-      let reply = '';
-      while (!/^\s*(y|yes|n|no)\s*$/i.test(reply))
-        reply = await terminal.question('Approve? [y/n] ', { signal });
-      const decision = /y/i.test(reply) ? 'approved' : 'rejected';
-      await client.call('approval.resolve', { id: approval_id, decision, env });
-    } finally {
-      terminal.off('close', detach).close();
-    }
+    const reply = await (patterns
+      ? choose('Approve? Yes, no, or always in this project', ['yes', 'no', 'always'], signal)
+      : choose('Approve?', ['yes', 'no'], signal));
+    const decision = reply === 'no' ? 'rejected' : 'approved';
+    const always = reply === 'always' || undefined;
+    await client.call('approval.resolve', { id: approval_id, decision, always, env });
   }
 }

@@ -51,6 +51,7 @@ export function table(rows: readonly string[][]): string {
       row
         .map((cell, column) => cell.padEnd(widths[column] ?? 0))
         .join('  ')
+        .trimEnd()
         .replaceAll('\n', indent),
     )
     .join('\n');

@@ -38,8 +38,11 @@ export class Transcript {
     const { text, tone } = verdictOf(task);
     this.note(`\n${text}`, tone);
     this.note(describeSpend(task), 'quiet');
-    if (task.has_changes)
-      this.note(`See the changes: agency diff ${shortId(task.task_id)}`, 'quiet');
+    const id = shortId(task.task_id);
+    const next = task.worktree
+      ? `Bring them in: agency merge ${id}`
+      : `Take them back: agency undo ${id}`;
+    if (task.has_changes) this.note(`See the changes: agency diff ${id}\n${next}`, 'quiet');
     else if (task.intent === 'change') this.note('No files were changed.', 'warning');
   }
 }

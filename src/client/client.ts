@@ -8,7 +8,14 @@ import type { Transport, WireResponse } from './transport.ts';
 
 const RECONNECTS_IN_A_ROW = 8;
 /** A second answer by a task's id, for one, could approve its next question unseen. */
-const ONCE_ONLY: Method[] = ['task.create', 'approval.resolve', 'token.create', 'server.stop'];
+const ONCE_ONLY: Method[] = [
+  'task.create',
+  'approval.resolve',
+  'token.create',
+  'server.stop',
+  'task.undo',
+  'task.merge',
+];
 
 export interface WatchOptions {
   /** The last `seq` already seen. */

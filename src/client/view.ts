@@ -48,6 +48,14 @@ function linesOf(event: TaskEvent): Entry[] {
           'quiet',
           `Task ${shortId(event.task_id)} · ${event.pipeline.id} · ${[...models].join(', ')}`,
         ),
+        ...(event.withheld
+          ? [
+              line(
+                'warning',
+                `Until you run \`agency trust\`, commands cannot: ${event.withheld.join('; ')}`,
+              ),
+            ]
+          : []),
       ];
     }
     case 'task.progress':

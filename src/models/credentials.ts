@@ -20,9 +20,12 @@ export function fingerprintsOf(
   return Object.fromEntries(variables.map((variable) => [variable, fingerprint(env, variable)]));
 }
 
-/** The variables that are not, in `env`, what they were when the routes were resolved. */
-export function changedVariables(routes: readonly Route[], env: Environment): string[] {
-  const changed = routes
+/** The variables that are not, in `env`, what they were when their fingerprints were taken. */
+export function changedVariables(
+  holders: readonly Pick<Route, 'fingerprints'>[],
+  env: Environment,
+): string[] {
+  const changed = holders
     .flatMap(({ fingerprints }) => Object.entries(fingerprints))
     .filter(([variable, known]) => fingerprint(env, variable, known.split(':')[0]) !== known);
   return [...new Set(changed.map(([variable]) => variable))];

@@ -1,7 +1,7 @@
 import { type EventDraft, giveUp } from '../protocol/events.ts';
-import type { ApprovalDraft, TaskAgent } from '../protocol/task.ts';
+import type { ApprovalDraft, Check, TaskAgent } from '../protocol/task.ts';
 import type { ToolIntent } from '../protocol/tools.ts';
-import type { OpenCall } from './task-state.ts';
+import type { OpenCall, Purpose, TaskState } from './task-state.ts';
 
 export type LastDraft = Extract<
   EventDraft,
@@ -14,6 +14,7 @@ export type Action =
   | { kind: 'call_model'; agent: TaskAgent }
   | { kind: 'call_tool'; open: OpenCall }
   | { kind: 'recover_call'; open: OpenCall; intent: ToolIntent }
+  | { kind: 'judge_checks'; step: string }
   | { kind: 'ask_person'; approval: ApprovalDraft }
   | { kind: 'stop_children' }
   | { kind: 'finish'; draft: LastDraft }
@@ -22,6 +23,27 @@ export type Action =
 
 export function append(...drafts: EventDraft[]) {
   return { kind: 'append', drafts } satisfies Action;
+}
+
+/** A call that the server makes itself. It passes the same gate as an agent's. */
+export function request(
+  state: TaskState,
+  purpose: Purpose,
+  tool: string,
+  input: unknown,
+  check?: number,
+) {
+  const call = { id: `${purpose}_${state.record.last_seq + 1}`, tool, input };
+  return append({ type: 'call.requested', call, purpose, check });
+}
+
+export function requestCommand(
+  state: TaskState,
+  purpose: Purpose,
+  { command, timeout_ms }: Check,
+  check?: number,
+) {
+  return request(state, purpose, 'run_command', { command, timeout_ms }, check);
 }
 
 export function fail(summary: string) {

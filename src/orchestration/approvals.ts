@@ -2,12 +2,14 @@ import { type Environment, missingKeys } from '../models/credentials.ts';
 import { AgencyError } from '../protocol/errors.ts';
 import type { EventDraft } from '../protocol/events.ts';
 import type { ApprovalDraft, OpenApproval } from '../protocol/task.ts';
+import { questionOf } from '../protocol/task-record.ts';
 import { shortId } from '../protocol/text.ts';
 import { newId } from '../store/hashes.ts';
 import { onlyMatch } from '../store/prefixes.ts';
 import type { TeamStore } from '../store/store.ts';
 import { untilCommitted } from '../store/task-log.ts';
 import { withDescendantWaits } from './ancestry.ts';
+import { auditOfTask } from './audit.ts';
 import { routesOf } from './keyring.ts';
 import { jobFor, type Runtime } from './runtime.ts';
 
@@ -15,6 +17,7 @@ export interface Answer {
   decision: 'approved' | 'rejected';
   by: string;
   note?: string;
+  always?: boolean;
   /** The keys to go on with, for a task that waits for some. */
   env?: Environment;
 }
@@ -31,10 +34,15 @@ export async function resolveApproval(
   { env = {}, ...answer }: Answer,
 ): Promise<OpenApproval> {
   const approval = await findApproval(team, id);
-  const { task_id, approval_id, kind } = approval;
+  const { task_id, approval_id, kind, patterns } = approval;
+  const spec = await team.log.spec(task_id);
+  const { root } = spec.workspace;
+  if (answer.always && (!patterns || answer.decision === 'rejected')) {
+    throw new AgencyError('invalid', 'This can be answered only once, not for always.');
+  }
 
   if (kind === 'credentials' && answer.decision === 'approved') {
-    const missing = missingKeys(routesOf(await team.log.spec(task_id)), env);
+    const missing = missingKeys(routesOf(spec), env);
     if (missing.length > 0) {
       throw new AgencyError(
         'config',
@@ -50,10 +58,35 @@ export async function resolveApproval(
       throw new AgencyError('conflict', 'That has just been answered by someone else.');
     }
     const drafts: EventDraft[] = [{ type: 'human.approval.resolved', approval_id, ...answer }];
-    await team.log.append({ to: record, drafts });
+    const details = { approval_id, kind, ...questionOf(approval), ...answer };
+    const entry = auditOfTask(
+      record,
+      'approval.resolved',
+      details,
+      runtime.workspaces.masker(root),
+    );
+    const audit = [{ ...entry, user: answer.by, status: answer.decision }];
+    await team.log.append({ to: record, drafts, audit });
+    // Only the answer that won may grant anything.
+    if (answer.always && patterns) await team.permissions.grant(root, patterns, answer.by);
     runtime.queue.enqueue(jobFor(team, record));
   });
+  if (answer.always) await approveGranted(runtime, team, root, answer.by);
   return approval;
+}
+
+/** Other tasks of the project may be waiting for just what has now been allowed. */
+async function approveGranted(runtime: Runtime, team: TeamStore, root: string, by: string) {
+  const granted = await team.permissions.patterns(root);
+  for (const { approval_id, task_id, patterns } of await openApprovals(team)) {
+    if (!patterns?.every((pattern) => granted.has(pattern))) continue;
+    if ((await team.log.spec(task_id)).workspace.root !== root) continue;
+    await resolveApproval(runtime, team, approval_id, { decision: 'approved', by }).catch(
+      (error) => {
+        if (!(error instanceof AgencyError)) throw error;
+      },
+    );
+  }
 }
 
 export async function openApprovals(team: TeamStore): Promise<OpenApproval[]> {

@@ -1,10 +1,11 @@
 import { finalWords, isGoingInCircles } from '../agents/conversation.ts';
-import type { TaskAgent } from '../protocol/task.ts';
+import type { Check, TaskAgent } from '../protocol/task.ts';
 import { isFinished, summarize } from '../protocol/task-record.ts';
-import { type Action, append, fail } from './actions.ts';
-import { continueCheck } from './checks.ts';
+import type { ChangeSet } from '../protocol/tools.ts';
+import { type Action, append, fail, request, requestCommand } from './actions.ts';
+import { continueChecks } from './gate/checks.ts';
 import { followPipeline } from './pipeline.ts';
-import { conversationOf, type TaskState } from './task-state.ts';
+import { conversationOf, resultOf, type TaskState } from './task-state.ts';
 
 const MAX_REPEATS = 8;
 
@@ -18,12 +19,30 @@ export function decide(state: TaskState, now: number): Action {
   if (ending) return tidyUp(state, ending);
   if (open) return { kind: 'call_tool', open };
 
+  if (spec.apply) return continueApplying(state, spec.apply);
+  const settingUp = spec.setup && state.rounds.size === 0 && continueSetup(state, spec.setup);
+  if (settingUp) return settingUp;
+
   if (step === undefined) {
     return state.openChildren.length > 0 ? { kind: 'rest' } : followPipeline(state);
   }
   const definition = spec.pipeline.steps[step];
   const agent = definition && 'agent' in definition && spec.agents[definition.agent];
-  return agent ? continueAgent(state, step, agent, now) : continueCheck(state, step);
+  return agent ? continueAgent(state, step, agent, now) : continueChecks(state, step);
+}
+
+/** An undo or a merge is a task of one call, so it survives a crash and can itself be undone. */
+function continueApplying(state: TaskState, changes: ChangeSet): Action {
+  const result = resultOf(state, 'apply');
+  if (!result) return request(state, 'apply', 'apply_changes', changes);
+  if (result.status !== 'ok') return fail(result.output);
+  return { kind: 'finish', draft: { type: 'task.succeeded', summary: result.output } };
+}
+
+function continueSetup(state: TaskState, setup: Check): Action | undefined {
+  const result = resultOf(state, 'setup');
+  if (!result) return requestCommand(state, 'setup', setup);
+  return result.status === 'ok' ? undefined : fail(`setup_command failed.\n${result.output}`);
 }
 
 /** The agent loop: ask the model, answer its calls, and ask again until it makes none. */

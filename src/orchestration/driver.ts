@@ -2,6 +2,8 @@ import { messageOf } from '../protocol/errors.ts';
 import { giveUp } from '../protocol/events.ts';
 import { ClaimLost, LogMoved } from '../store/task-log.ts';
 import { CANCELLED } from '../tools/tool.ts';
+import { auditOfCalls } from './audit.ts';
+import { workspaceOf } from './calls.ts';
 import { decide } from './decide.ts';
 import { perform } from './effects.ts';
 import { Journal } from './journal.ts';
@@ -20,7 +22,9 @@ export async function drive(runtime: Runtime, job: Job, stopping: AbortSignal): 
   });
 
   try {
-    const journal = await Journal.claim(team.log, job.taskId);
+    const journal = await Journal.claim(team.log, job.taskId, (state, drafts) =>
+      auditOfCalls(state, drafts, () => workspaceOf({ runtime, team }, state).masker),
+    );
     while (!stopping.aborted) {
       if (journal.state.ending) interruption.abort(CANCELLED);
       const action = decide(journal.state, runtime.now());

@@ -1,23 +1,29 @@
+import type { AuditDraft } from '../protocol/audit.ts';
 import type { EventDraft } from '../protocol/events.ts';
 import { type Append, LogMoved, type TaskLog } from '../store/task-log.ts';
 import { foldState, stateOf, type TaskState } from './task-state.ts';
+
+/** The audit entries that must commit with these events. */
+type Auditor = (state: TaskState, drafts: EventDraft[]) => AuditDraft[];
 
 /** A driver's hold on one task's log, with the state folded so far. */
 export class Journal {
   private constructor(
     private readonly log: TaskLog,
     private readonly claim: number,
+    private readonly auditor: Auditor,
     public state: TaskState,
   ) {}
 
-  static async claim(log: TaskLog, taskId: string): Promise<Journal> {
+  static async claim(log: TaskLog, taskId: string, auditor: Auditor): Promise<Journal> {
     const claim = await log.claim(taskId);
-    return new Journal(log, claim, stateOf(await log.read(taskId)));
+    return new Journal(log, claim, auditor, stateOf(await log.read(taskId)));
   }
 
   /** For decisions, which hold only if nothing has happened since. Throws `LogMoved` otherwise. */
   async commit(drafts: EventDraft[], ...others: Append[]): Promise<void> {
-    const own = { to: this.state.record, claim: this.claim, drafts };
+    const audit = this.auditor(this.state, drafts);
+    const own = { to: this.state.record, claim: this.claim, drafts, audit };
     const [events = []] = await this.log.append(own, ...others);
     this.state = events.reduce(foldState, this.state);
   }

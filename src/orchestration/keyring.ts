@@ -1,9 +1,25 @@
-import { changedVariables, type Environment } from '../models/credentials.ts';
+import { changedVariables, type Environment, readKey } from '../models/credentials.ts';
 import type { Route } from '../protocol/models.ts';
 import type { TaskSpec } from '../protocol/task.ts';
 
 export function routesOf({ agents }: Pick<TaskSpec, 'agents'>): Route[] {
   return Object.values(agents).flatMap(({ routes }) => routes);
+}
+
+/** The submitter's variables that the task needs, and that are not the same in `env`. */
+export function lackingIn(env: Environment, spec: TaskSpec): string[] {
+  const { openings } = spec.workspace;
+  return changedVariables([...routesOf(spec), ...(openings ? [openings] : [])], env);
+}
+
+/** The values of the task's model keys and passed variables. */
+export function secretsOf(
+  spec: Pick<TaskSpec, 'agents' | 'workspace'>,
+  env: Environment,
+): string[] {
+  const keys = routesOf(spec).flatMap(({ key_env }) => key_env ?? []);
+  const names = [...keys, ...(spec.workspace.openings?.pass_env ?? [])];
+  return names.flatMap((name) => readKey(env, name) ?? []);
 }
 
 /** Each open task's environment, with its submitter's keys. It lives in memory alone. */
@@ -21,7 +37,7 @@ export class Keyring {
 
   /** The submitter's variables that this server was not started with. */
   lacks(spec: TaskSpec): string[] {
-    return changedVariables(routesOf(spec), this.own);
+    return lackingIn(this.own, spec);
   }
 
   set(taskId: string, env: Environment): void {

@@ -5,6 +5,7 @@ import { LIMITS } from '../protocol/limits.ts';
 import type { TaskRecord, TaskSpec } from '../protocol/task.ts';
 import { isFinished } from '../protocol/task-record.ts';
 import { shortId } from '../protocol/text.ts';
+import { follow } from '../store/follow.ts';
 import { newId } from '../store/hashes.ts';
 import type { TeamStore } from '../store/store.ts';
 import { type Append, untilCommitted } from '../store/task-log.ts';
@@ -76,6 +77,17 @@ export function requestCancel(
     });
     queue.enqueue({ ...jobFor(team, record), urgent: true });
   });
+}
+
+/** The task once it has ended, or as it is when the time is up. */
+export async function awaitEnd(
+  team: TeamStore,
+  taskId: string,
+  withinMs: number,
+): Promise<TaskRecord> {
+  const { last_seq } = await team.records.get(taskId);
+  for await (const _ of follow(team, taskId, last_seq, AbortSignal.timeout(withinMs)));
+  return team.records.get(taskId);
 }
 
 /** Rebuilds the queue from the log. Work that has lain for long waits for a person's yes. */

@@ -1,10 +1,10 @@
-import { changedVariables, type Environment } from '../models/credentials.ts';
+import type { Environment } from '../models/credentials.ts';
 import type { ApprovalDraft, TaskRecord } from '../protocol/task.ts';
 import { isFinished } from '../protocol/task-record.ts';
 import { shortId } from '../protocol/text.ts';
 import type { TeamStore } from '../store/store.ts';
 import { resolveApproval } from './approvals.ts';
-import { routesOf } from './keyring.ts';
+import { lackingIn } from './keyring.ts';
 import type { Runtime } from './runtime.ts';
 
 export function keysQuestion(taskId: string, variables: readonly string[]): ApprovalDraft {
@@ -23,7 +23,7 @@ export async function offerKeys(
   by: string,
 ): Promise<void> {
   const spec = await team.log.spec(task_id);
-  if (isFinished(status) || changedVariables(routesOf(spec), env).length > 0) return;
+  if (isFinished(status) || lackingIn(env, spec).length > 0) return;
   if (!runtime.keyring.get(task_id, spec)) runtime.keyring.set(task_id, env);
 
   const { approval } = await team.records.get(task_id);

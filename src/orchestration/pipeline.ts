@@ -16,7 +16,7 @@ export function followPipeline(state: TaskState): Action {
   if (step) return enter(state, target, step, handover);
   if (target === 'fail') return fail(handover);
   if (target === 'review' && !accepted) {
-    const question = { title: 'Accept the work without a check?', reason: handover };
+    const question = { title: 'Accept the work, although it is not verified?', reason: handover };
     return { kind: 'ask_person', approval: { kind: 'checks', ...question } };
   }
   // Only the last step's verdict holds: any step after a check may have changed the files.

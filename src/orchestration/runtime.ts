@@ -2,6 +2,7 @@ import type { TaskRecord } from '../protocol/task.ts';
 import type { Store, TeamStore } from '../store/store.ts';
 import type { ToolRegistry } from '../tools/registry.ts';
 import type { Workspaces } from '../workspace/workspaces.ts';
+import type { Journal } from './journal.ts';
 import type { Keyring } from './keyring.ts';
 import type { Job, Queue } from './queue.ts';
 
@@ -15,6 +16,14 @@ export interface Runtime {
   now(): number;
   /** For faults of the server itself. */
   report(error: unknown): void;
+}
+
+/** One driver's work on one task. */
+export interface Drive {
+  runtime: Runtime;
+  team: TeamStore;
+  journal: Journal;
+  signal: AbortSignal;
 }
 
 export function jobFor({ teamId }: Pick<TeamStore, 'teamId'>, task: TaskRecord): Job {

@@ -1,22 +1,34 @@
 import { ATTACHMENT_REF } from '../agents/briefing.ts';
 import { type Conversation, foldConversation, NEW_CONVERSATION } from '../agents/conversation.ts';
+import { isOwnChange } from '../protocol/changes.ts';
 import type { EventOf, TaskEvent } from '../protocol/events.ts';
 import type { ToolCall } from '../protocol/models.ts';
 import { callsOf } from '../protocol/parts.ts';
 import type { TaskRecord, TaskSpec } from '../protocol/task.ts';
-import { foldRecord } from '../protocol/task-record.ts';
+import { foldRecord, questionOf } from '../protocol/task-record.ts';
 import type { ToolIntent, ToolResult } from '../protocol/tools.ts';
 import type { GateRequest } from '../tools/gate.ts';
-import type { Ledger } from '../tools/tool.ts';
+import { type Ledger, newLedger, noteInLedger } from '../tools/ledger.ts';
+
+export type Purpose = EventOf<'call.requested'>['purpose'];
 
 /** A call that has no result yet. */
 export interface OpenCall {
   call: ToolCall;
-  /** Missing if the server itself made the call, to run a check. */
+  /** Who made the call. The server's own calls have a purpose instead. */
   agent?: string;
+  purpose?: Purpose;
+  check?: number;
   /** Set once the call has begun to act. */
   intent?: ToolIntent;
   answer?: GateRequest['answer'];
+}
+
+/** A call that the server made, with its result. */
+export interface Requested extends Pick<OpenCall, 'purpose' | 'check'> {
+  /** The state of the files when it began. */
+  snapshot?: string;
+  result: ToolResult;
 }
 
 /** All that is known of a task. It is a pure fold over the task's events. */
@@ -30,10 +42,17 @@ export interface TaskState {
   conversations: ReadonlyMap<string, Conversation>;
   /** They run one at a time, so the first is the one that events speak of. */
   calls: readonly OpenCall[];
-  checkResult?: ToolResult;
+  /** Those of the step under way. */
+  requested: readonly Requested[];
+  /** How each check that has failed fared before the task's changes. */
+  baselines: ReadonlyMap<number, ToolResult>;
+  /** Whether checks have failed, and the agent has changed nothing since. */
+  declined: boolean;
   ledger: Ledger;
   openChildren: readonly string[];
   childCount: number;
+  /** The files that children have changed. */
+  childPaths: readonly string[];
   /** The last agent's own account of its work. */
   report: string;
   /** Whether a person has accepted the last step's outcome. */
@@ -54,9 +73,13 @@ export function foldState(state: TaskState | undefined, event: TaskEvent): TaskS
     rounds: new Map(),
     conversations: new Map(),
     calls: [],
-    ledger: { seen: new Map(), logs, startedAt: Date.parse(event.time) },
+    requested: [],
+    baselines: new Map(),
+    declined: false,
+    ledger: newLedger(Date.parse(event.time), logs),
     openChildren: [],
     childCount: 0,
+    childPaths: [],
     report: '',
   };
 }
@@ -69,6 +92,10 @@ export function conversationOf(state: TaskState, agent: string): Conversation {
   return state.conversations.get(agent) ?? NEW_CONVERSATION;
 }
 
+export function resultOf({ requested }: TaskState, purpose: Purpose, check?: number) {
+  return requested.find((call) => call.purpose === purpose && call.check === check)?.result;
+}
+
 function effectOf(event: TaskEvent, state: TaskState): Partial<TaskState> {
   switch (event.type) {
     case 'task.progress': {
@@ -77,7 +104,8 @@ function effectOf(event: TaskEvent, state: TaskState): Partial<TaskState> {
     }
     case 'step.finished': {
       const report = event.outcome === 'done' ? event.summary : state.report;
-      return { step: undefined, lastStep: event, checkResult: undefined, report };
+      const declined = state.declined || event.outcome === 'failed';
+      return { step: undefined, lastStep: event, requested: [], declined, report };
     }
     case 'task.stopping':
       return { ending: state.ending ?? { status: event.status, summary: event.summary } };
@@ -89,15 +117,18 @@ function effectOf(event: TaskEvent, state: TaskState): Partial<TaskState> {
       const calls = callsOf(event.content).map((call) => ({ call, agent: event.agent }));
       return { ...tell(state, event.agent, event), calls };
     }
-    case 'check.requested':
-      return { calls: [{ call: event.call }], checkResult: undefined };
+    case 'call.requested':
+      return { calls: [{ call: event.call, purpose: event.purpose, check: event.check }] };
     case 'tool.started':
       return withFirstCall(state, { intent: event.intent });
     case 'tool.executed': {
       const [done, ...calls] = state.calls;
-      const heard = done?.agent ? tell(state, done.agent, event) : { checkResult: event };
-      return { ...heard, calls, ledger: noteInLedger(state.ledger, event) };
+      const heard = done?.agent ? tell(state, done.agent, event) : afterRequest(state, event);
+      const declined = state.declined && !event.changes?.some(isOwnChange);
+      return { ...heard, calls, declined, ledger: noteInLedger(state.ledger, event) };
     }
+    case 'background.changed':
+      return { ledger: noteInLedger(state.ledger, event) };
     case 'human.approval.resolved':
       return afterAnswer(state, event);
 
@@ -107,10 +138,26 @@ function effectOf(event: TaskEvent, state: TaskState): Partial<TaskState> {
         childCount: state.childCount + 1,
       };
     case 'child.finished':
-      return { openChildren: state.openChildren.filter((id) => id !== event.child_id) };
+      return {
+        openChildren: state.openChildren.filter((id) => id !== event.child_id),
+        childPaths: [...state.childPaths, ...event.paths],
+      };
     default:
       return {};
   }
+}
+
+function afterRequest(state: TaskState, result: ToolResult): Partial<TaskState> {
+  const { calls, record, childPaths } = state;
+  const { purpose, check, intent } = calls[0] ?? {};
+  // Unlike an agent's command, one of these that a crash cut off is simply requested again.
+  if (result.status === 'interrupted') return {};
+  const snapshot = intent?.kind === 'command' ? intent.snapshot : undefined;
+  const requested = [...state.requested, { purpose, check, snapshot, result }];
+
+  const untouched = !record.has_changes && childPaths.length === 0;
+  if (check === undefined || !(purpose === 'baseline' || untouched)) return { requested };
+  return { requested, baselines: new Map(state.baselines).set(check, result) };
 }
 
 function afterAnswer(
@@ -119,11 +166,11 @@ function afterAnswer(
 ): Partial<TaskState> {
   const { approval } = state.record;
   if (!approval) return {};
-  const { kind, title, reason, paths, risk } = approval;
+  const { kind, title, reason } = approval;
   const approved = event.decision === 'approved';
 
   if (kind === 'tool') {
-    const answer = { question: { title, reason, paths, risk }, approved, note: event.note };
+    const answer = { question: questionOf(approval), approved, note: event.note };
     return withFirstCall(state, { answer });
   }
   if (!approved) {
@@ -142,12 +189,4 @@ function tell(state: TaskState, agent: string, event: TaskEvent): Partial<TaskSt
 
 function withFirstCall({ calls: [first, ...rest] }: TaskState, change: Partial<OpenCall>) {
   return first ? { calls: [{ ...first, ...change }, ...rest] } : {};
-}
-
-function noteInLedger(ledger: Ledger, { seen, log }: ToolResult): Ledger {
-  return {
-    ...ledger,
-    seen: seen ? new Map(ledger.seen).set(seen.path, seen.hash) : ledger.seen,
-    logs: log ? new Map(ledger.logs).set(log.ref, log.hash) : ledger.logs,
-  };
 }

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { PolicyRules } from './policy.ts';
 
 export const Api = z.enum(['openai-chat', 'openai-responses', 'anthropic', 'google']);
 export type Api = z.infer<typeof Api>;
@@ -15,14 +16,18 @@ export const BaseUrl = z
   .url({ protocol: /^https?$/, error: 'write a full URL, such as http://127.0.0.1:8080/v1' })
   .refine((url) => !/^\w+:\/\/[^/]*@/.test(url), 'keep credentials out of it; use api_key_env');
 
+const VariableName = z
+  .string()
+  .regex(/^[A-Za-z_]\w*$/, 'give the name of an environment variable, not its value');
+
+const Port = z.int().min(1).max(65535);
+
 export const ProviderConfig = z.strictObject({
   api: Api.describe('The wire format that the server speaks.'),
   base_url: BaseUrl.optional().describe("Defaults to the URL of the format's own vendor."),
-  api_key_env: z
-    .string()
-    .regex(/^[A-Za-z_]\w*$/, 'give the name of an environment variable, not the key itself')
-    .optional()
-    .describe('The environment variable that holds the key. Leave it out if none is needed.'),
+  api_key_env: VariableName.optional().describe(
+    'The environment variable that holds the key. Leave it out if none is needed.',
+  ),
 });
 export type ProviderConfig = z.infer<typeof ProviderConfig>;
 
@@ -84,8 +89,13 @@ export const UserConfig = z.strictObject({
   sandbox: SandboxConfig.prefault({}),
   server: z
     .strictObject({
-      port: z.int().min(1).max(65535).optional().describe('Defaults to a free port.'),
+      port: Port.optional().describe('Defaults to a free port.'),
       max_running_tasks: z.int().positive().default(100),
+      snapshot_quota_mb: z
+        .int()
+        .positive()
+        .default(2048)
+        .describe('The most that snapshots of all projects take in the store.'),
       resume_within_minutes: z
         .number()
         .nonnegative()
@@ -96,14 +106,50 @@ export const UserConfig = z.strictObject({
 });
 export type UserConfig = z.infer<typeof UserConfig>;
 
-/** `.agency/config.yaml`. It holds nothing that could widen what a task may do. */
-export const ProjectConfig = z.strictObject({
-  test_command: z
-    .string()
-    .trim()
-    .min(1)
+const ShellCommand = z.string().trim().min(1);
+
+export const CheckConfig = z.strictObject({
+  name: z.string().min(1).max(100).optional(),
+  command: ShellCommand.describe("Runs in the project's root, and passes by exiting with 0."),
+  paths: z
+    .union([z.string().min(1), z.array(z.string().min(1)).min(1)])
     .optional()
-    .describe('Exits with 0 when the project is sound. Detected if left out.'),
+    .describe('It runs only if a file that these match has changed. Written as in .gitignore.'),
+  timeout_ms: Timeout.optional().describe('Defaults to test_timeout_ms.'),
+  lease: Name.optional().describe('Checks with the same lease, in any task, take turns.'),
+});
+
+/** What a project may ask for beyond the sandbox's defaults, once it is trusted. */
+export const Openings = z.strictObject({
+  services: z
+    .record(Name, z.strictObject({ port: Port, host: z.string().min(1).optional() }))
+    .default({})
+    .describe('Servers that commands reach at the same port of localhost. Needs `agency trust`.'),
+  hosts: z
+    .array(
+      z
+        .string()
+        .toLowerCase()
+        .regex(/^(\*\.)?[\w-]+(\.[\w-]+)*(:\d+)?$/, 'write it as NAME, NAME:PORT or *.NAME'),
+    )
+    .default([])
+    .describe('Hosts that every command may reach. Needs `agency trust`.'),
+  pass_env: z
+    .array(VariableName)
+    .default([])
+    .describe('Your variables that commands get. Needs `agency trust`.'),
+});
+export type Openings = z.infer<typeof Openings>;
+
+/** `.agency/config.yaml` */
+export const ProjectConfig = z.strictObject({
+  test_command: ShellCommand.optional().describe(
+    'Exits with 0 when the project is sound. Detected if this and `checks` are left out.',
+  ),
   test_timeout_ms: Timeout.default(600_000),
+  checks: z.array(CheckConfig).max(200).default([]).describe('Lint, types and tests, by path.'),
+  setup_command: ShellCommand.optional().describe('Runs first in each new worktree.'),
+  policy: PolicyRules.prefault({}).describe('Its `allow` needs `agency trust`.'),
+  ...Openings.shape,
 });
 export type ProjectConfig = z.infer<typeof ProjectConfig>;

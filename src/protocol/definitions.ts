@@ -26,7 +26,14 @@ const AgentStep = z.strictObject({
 const CheckStep = z.strictObject({
   check: z.literal('tests'),
   max_rounds,
-  next: z.strictObject({ passed: target, failed: target, absent: target, unrunnable: target }),
+  next: z.strictObject({
+    passed: target,
+    failed: target,
+    absent: target,
+    unrunnable: target,
+    old_failures: target,
+    weakened: target,
+  }),
 });
 
 export const Step = z.union([AgentStep, CheckStep]);

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { Outcome } from './definitions.ts';
 import { Part, ToolCall, Usage } from './models.ts';
 import { Approval, Status, TaskSpec, Verification } from './task.ts';
-import { ToolIntent, ToolResult } from './tools.ts';
+import { FileChange, ToolIntent, ToolResult } from './tools.ts';
 
 function event<Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) {
   return z.object({ type: z.literal(type), ...shape });
@@ -28,10 +28,19 @@ export const EventDraft = z.discriminatedUnion('type', [
     summary,
     verification: Verification.optional(),
   }),
-  event('check.requested', { call: ToolCall }),
+  event('call.requested', {
+    call: ToolCall,
+    purpose: z.enum(['setup', 'check', 'baseline', 'apply']),
+    check: z.number().optional().describe("Its place in the task's `checks`."),
+  }),
   event('child.started', { child_id: z.string() }),
   event('child.waiting', { child_id: z.string().describe('The descendant that asks a person.') }),
-  event('child.finished', { child_id: z.string(), status: Status, summary }),
+  event('child.finished', {
+    child_id: z.string(),
+    status: Status,
+    summary,
+    paths: z.array(z.string()).describe('The files that it changed.'),
+  }),
 
   event('agent.prompted', { agent, text: z.string() }),
   event('model.called', { agent, model, usage: Usage, duration_ms: z.number() }),
@@ -45,6 +54,7 @@ export const EventDraft = z.discriminatedUnion('type', [
 
   event('tool.started', { ...call, title: z.string(), intent: ToolIntent.optional() }),
   event('tool.executed', { ...call, ...ToolResult.shape, duration_ms: z.number() }),
+  event('background.changed', { changes: z.array(FileChange) }),
 
   event('human.approval.required', Approval.shape),
   event('human.approval.resolved', {
@@ -52,6 +62,7 @@ export const EventDraft = z.discriminatedUnion('type', [
     decision: z.enum(['approved', 'rejected']),
     by: z.string(),
     note: z.string().optional(),
+    always: z.boolean().optional(),
   }),
 ]);
 export type EventDraft = z.infer<typeof EventDraft>;

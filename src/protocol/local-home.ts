@@ -5,6 +5,7 @@ import envPaths from 'env-paths';
 /** Where a machine's own server keeps things, which is also how local clients find it. */
 export interface LocalHome {
   configFile: string;
+  policyFile: string;
   /** Private to the user, and hidden from every sandbox. */
   stateDirectory: string;
   addressFile: string;
@@ -21,8 +22,10 @@ export interface ServerAddress {
 export function localHome(override: string | undefined): LocalHome {
   const usual = envPaths('agency', { suffix: '' });
   const stateDirectory = override ? resolve(override) : usual.data;
+  const configDirectory = override ? stateDirectory : usual.config;
   return {
-    configFile: join(override ? stateDirectory : usual.config, 'config.yaml'),
+    configFile: join(configDirectory, 'config.yaml'),
+    policyFile: join(configDirectory, 'policy.yaml'),
     stateDirectory,
     addressFile: join(stateDirectory, 'server.json'),
     logFile: join(stateDirectory, 'server.log'),

@@ -1,9 +1,13 @@
 import * as z from 'zod';
+import { AuditEntry } from './audit.ts';
 import { ModelName, Name, ProviderConfig } from './config.ts';
 import { TaskEvent } from './events.ts';
 import { LIMITS } from './limits.ts';
+import { Concern, Verdict } from './policy.ts';
+import { ChangePlan, Receipt, TaskFiles } from './reports.ts';
 import { ROLES, type Role } from './roles.ts';
 import { OpenApproval, Priority, Status, TaskRecord } from './task.ts';
+import { CommandLine } from './tools.ts';
 
 const Id = z
   .string()
@@ -26,6 +30,7 @@ export const NewTask = z.strictObject({
   pipeline: Name.default('solo'),
   role: z.enum(ROLES).optional(),
   priority: Priority.default('P1'),
+  worktree: z.boolean().optional().describe('Work on a copy of the project, to be merged later.'),
   model: ModelName.optional(),
   providers: z.record(Name, ProviderConfig).optional().describe('For this task. Needs `env`.'),
   env: Environment.optional().describe("Defaults to the parent's, or the server's own."),
@@ -50,6 +55,21 @@ const Finding = z.object({
 });
 export type Finding = z.infer<typeof Finding>;
 
+const Grant = z.object({
+  grant_id: z.string(),
+  project: z.string(),
+  pattern: z.string(),
+  by: z.string(),
+  created_at: z.string(),
+});
+export type Grant = z.infer<typeof Grant>;
+
+const Trust = z.object({
+  project: z.string(),
+  trusted: z.boolean(),
+  settings: z.array(z.string()).describe('What its config asks for beyond the defaults.'),
+});
+
 const ServerStatus = z.object({
   pid: z.number(),
   url: z.string(),
@@ -60,6 +80,12 @@ const ServerStatus = z.object({
 
 const nothing = z.strictObject({});
 const oneTask = z.strictObject({ task_id: Id });
+const oneProject = z.strictObject({ directory: z.string().describe('Any folder of the project.') });
+const changeRequest = oneTask.extend({
+  keep: z.array(z.string()).default([]).describe('Absolute paths to leave as they are.'),
+  all: z.boolean().optional().describe('Also the changes that are probably your own.'),
+  confirm: z.string().optional().describe("The preview's `plan_id`. Without it, nothing is done."),
+});
 
 /** The source of the server's dispatch, the typed client and the API reference. */
 export const METHODS = {
@@ -89,7 +115,35 @@ export const METHODS = {
     summary: "A task's changes, as a git patch.",
     role: 'reader',
     input: oneTask,
-    output: z.object({ files: z.array(z.string()), patch: z.string() }),
+    output: z.object({
+      files: z.array(z.string()),
+      patch: z.string(),
+      left_out: z.array(z.string()).describe('What changed meanwhile, probably by someone else.'),
+    }),
+  },
+  'task.files': {
+    summary: "The files that a task changed, before and after, for a client's own commit.",
+    role: 'reader',
+    input: oneTask,
+    output: TaskFiles,
+  },
+  'task.undo': {
+    summary: "Previews or takes back a task's changes. That is a task too, which can be undone.",
+    role: 'editor',
+    input: changeRequest,
+    output: ChangePlan,
+  },
+  'task.merge': {
+    summary: "Previews or brings a worktree task's changes into the project.",
+    role: 'editor',
+    input: changeRequest,
+    output: ChangePlan,
+  },
+  'task.receipt': {
+    summary: 'What a task changed, how that was checked, who approved what, and the cost.',
+    role: 'reader',
+    input: oneTask,
+    output: Receipt,
   },
   'task.cancel': {
     summary: 'Stops a task and its descendants, and returns once they have stopped.',
@@ -116,9 +170,56 @@ export const METHODS = {
       id: Id,
       decision: z.enum(['approved', 'rejected']),
       note: z.string().max(10_000).optional().describe('Passed on to the agent with a no.'),
+      always: z.boolean().optional().describe('With a yes, allows its `patterns` in this project.'),
       env: Environment.optional().describe('The keys for a task that waits for some.'),
     }),
     output: OpenApproval,
+  },
+  'grant.list': {
+    summary: 'The patterns that are always allowed.',
+    role: 'reader',
+    input: nothing,
+    output: z.array(Grant),
+  },
+  'grant.revoke': {
+    summary: 'Ends a grant, for running tasks too.',
+    role: 'executor',
+    input: z.strictObject({ grant_id: Id }),
+    output: Grant,
+  },
+  'trust.get': {
+    summary: "What a project's config asks for, and whether that is trusted.",
+    role: 'reader',
+    input: oneProject,
+    output: Trust,
+  },
+  'trust.set': {
+    summary: "Trusts what a project's config asks for, until that changes.",
+    role: 'executor',
+    input: oneProject.extend({
+      settings: Trust.shape.settings.describe('As `trust.get` gave them. None ends the trust.'),
+    }),
+    output: Trust,
+  },
+  'policy.check': {
+    summary: "Judges a command as if an executor's new task had asked to run it. Nothing is run.",
+    role: 'reader',
+    input: oneProject.extend({ command: CommandLine, env: Environment.optional() }),
+    output: z.object({ verdict: Verdict, reason: z.string(), concerns: z.array(Concern) }),
+  },
+  'audit.list': {
+    summary: 'A page of the audit trail, oldest first.',
+    role: 'reader',
+    input: z.strictObject({
+      task_id: Id.optional(),
+      after: z
+        .int()
+        .nonnegative()
+        .optional()
+        .describe('The last `seq` already seen. Without it, the last page.'),
+      limit: z.int().min(1).max(10_000).default(50),
+    }),
+    output: z.array(AuditEntry),
   },
   'token.create': {
     summary: 'Makes a token. It is shown this once.',

@@ -1,7 +1,9 @@
+import { isOwnChange } from './changes.ts';
 import type { EventOf, TaskEvent } from './events.ts';
 import type { Usage } from './models.ts';
 import type { Status, TaskRecord } from './task.ts';
 import { clip, headline } from './text.ts';
+import type { Question } from './tools.ts';
 
 const TITLE_LENGTH = 200;
 const SUMMARY_LENGTH = 2000;
@@ -16,6 +18,12 @@ export function isLastEvent({ type }: { type: string }): boolean {
 
 export function summarize(text: string): string {
   return clip(text.trim(), SUMMARY_LENGTH);
+}
+
+/** Just what was shown, in one shape, so that two questions can be compared. */
+export function questionOf(asked: Question): Question {
+  const { title, reason, paths, hosts, reach, risk, patterns } = asked;
+  return { title, reason, paths, hosts, reach, risk, patterns };
 }
 
 /** The one fold behind a task's status, shared by the store, the driver and clients. */
@@ -36,12 +44,14 @@ function openRecord(event: EventOf<'task.created'>): TaskRecord {
     trace_id: event.trace_id,
     root_id: event.root_id,
     parent_id: event.parent_id,
+    subject_id: event.subject_id,
     user: event.user,
     entry_point: event.entry_point,
     intent: event.intent,
     priority: event.priority,
     role: event.role,
     directory: event.workspace.directory,
+    worktree: event.workspace.worktree?.folder,
     pipeline: event.pipeline.id,
     steps: Object.keys(event.pipeline.steps),
     percent: 0,
@@ -64,15 +74,17 @@ function effectOf(event: TaskEvent, record: TaskRecord): Partial<TaskRecord> {
   switch (event.type) {
     case 'task.progress':
       return { status: 'running', step: event.step, percent: event.percent };
+    case 'call.requested':
+      return { status: 'running' };
     case 'tool.executed':
-      return event.changes ? { has_changes: true } : {};
+      return event.changes?.some(isOwnChange) ? { has_changes: true } : {};
     case 'model.called':
       return { model_calls: record.model_calls + 1, usage: addUsage(record.usage, event.usage) };
     case 'human.approval.required': {
-      const { task_id, approval_id, kind, title, reason, paths, risk } = event;
+      const { task_id, approval_id, kind } = event;
       return {
         status: kind === 'tool' ? 'waiting_approval' : 'waiting_review',
-        approval: { task_id, approval_id, kind, title, reason, paths, risk },
+        approval: { task_id, approval_id, kind, ...questionOf(event) },
       };
     }
     case 'human.approval.resolved':
@@ -91,7 +103,7 @@ function effectOf(event: TaskEvent, record: TaskRecord): Partial<TaskRecord> {
   }
 }
 
-function addUsage(a: Usage, b: Usage): Usage {
+export function addUsage(a: Usage, b: Usage): Usage {
   return {
     input_tokens: a.input_tokens + b.input_tokens,
     cache_read_tokens: a.cache_read_tokens + b.cache_read_tokens,

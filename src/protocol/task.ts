@@ -1,10 +1,11 @@
 import * as z from 'zod';
-import { SandboxConfig } from './config.ts';
+import { Openings, SandboxConfig } from './config.ts';
 import { AgentDefinition, Intent, PipelineDefinition } from './definitions.ts';
 import { Route, Usage } from './models.ts';
+import { PolicyRules } from './policy.ts';
 import { PRIORITIES } from './priorities.ts';
 import { ROLES } from './roles.ts';
-import { Question } from './tools.ts';
+import { ChangeSet, Question } from './tools.ts';
 
 export const Priority = z.enum(PRIORITIES);
 export type Priority = z.infer<typeof Priority>;
@@ -20,11 +21,24 @@ export const Status = z.enum([
 ]);
 export type Status = z.infer<typeof Status>;
 
+export const Worktree = z.object({
+  folder: z.string().describe('A copy of the project, which the task sees in its place.'),
+  borrowed: z.array(z.string()).describe('Large ignored folders, which are shared, not copied.'),
+  layers: z.string().describe('Where its changes to those are kept.'),
+  base: z.string().optional().describe('The state of the files when it was made.'),
+  refs: z.string().describe('The state of its git branches when it was made.'),
+});
+export type Worktree = z.infer<typeof Worktree>;
+
 export const WorkspaceSpec = z.object({
   root: z.string().describe('The project, which is all that the task may write to.'),
   directory: z.string().describe('Where the submitter stood: the root or a folder in it.'),
   toolchain: z.record(z.string(), z.string()).describe('The environment of commands.'),
   sandbox: SandboxConfig,
+  openings: Openings.extend({
+    fingerprints: Route.shape.fingerprints.describe('Of the passed variables.'),
+  }).optional(),
+  worktree: Worktree.optional(),
 });
 export type WorkspaceSpec = z.infer<typeof WorkspaceSpec>;
 
@@ -33,10 +47,20 @@ export const TaskAgent = AgentDefinition.extend({
 });
 export type TaskAgent = z.infer<typeof TaskAgent>;
 
+export const Check = z.object({
+  name: z.string(),
+  command: z.string(),
+  timeout_ms: z.number(),
+  paths: z.array(z.string()).optional(),
+  leases: z.array(z.string()).optional(),
+});
+export type Check = z.infer<typeof Check>;
+
 const identity = {
   session_id: z.string(),
   root_id: z.string(),
   parent_id: z.string().optional(),
+  subject_id: z.string().optional().describe('The task that this one undoes or merges.'),
   user: z.string(),
   entry_point: z.string(),
   intent: Intent,
@@ -52,7 +76,11 @@ export const TaskSpec = z.object({
   attachment: z.object({ digest: z.string(), hash: z.string() }).optional(),
   workspace: WorkspaceSpec,
   layout: z.string().describe('A glance at the files, for the first request.'),
-  tests: z.object({ command: z.string(), timeout_ms: z.number() }).optional(),
+  checks: z.array(Check),
+  setup: Check.optional(),
+  policy: z.array(PolicyRules).describe("The user's rules, then the project's."),
+  withheld: z.array(z.string()).optional().describe('Settings that wait for `agency trust`.'),
+  apply: ChangeSet.optional().describe('All that an undo or a merge does.'),
   pipeline: PipelineDefinition,
   agents: z.record(z.string(), TaskAgent),
 });
@@ -70,10 +98,19 @@ export type ApprovalDraft = Omit<Approval, 'approval_id'>;
 export const OpenApproval = Approval.extend({ task_id: z.string() });
 export type OpenApproval = z.infer<typeof OpenApproval>;
 
+export const CheckRun = z.object({
+  name: z.string(),
+  command: z.string(),
+  outcome: z.enum(['passed', 'failed', 'old_failures', 'unrunnable']),
+  files: z.array(z.string()).optional().describe('The changed files that called for it.'),
+});
+export type CheckRun = z.infer<typeof CheckRun>;
+
 export const Verification = z.object({
   verified: z.boolean(),
   detail: z.string(),
   snapshot: z.string().optional().describe('The state of the files that the verdict holds for.'),
+  checks: z.array(CheckRun),
 });
 export type Verification = z.infer<typeof Verification>;
 
@@ -84,6 +121,7 @@ export const TaskRecord = z.object({
   ...identity,
   title: z.string(),
   directory: z.string(),
+  worktree: z.string().optional().describe('Where its changes are until they are merged.'),
   pipeline: z.string(),
   status: Status,
   steps: z.array(z.string()),

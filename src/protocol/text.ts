@@ -24,6 +24,12 @@ export function plural(count: number, noun: string): string {
   return `${grouped(count)} ${noun}${count === 1 ? '' : 's'}`;
 }
 
+/** The first few of what may be thousands. */
+export function listed(items: readonly string[], separator = ', ', limit = 20): string {
+  const more = items.length > limit ? [`and ${grouped(items.length - limit)} more`] : [];
+  return [...items.slice(0, limit), ...more].join(separator);
+}
+
 export function shortId(id: string): string {
   return id.slice(0, 8);
 }

@@ -16,8 +16,8 @@ export async function publishAddress(
   url: string,
 ): Promise<ServerAddress> {
   const { tokens } = store.team(LOCAL_TEAM);
-  for (const { name, token_id } of await tokens.list()) {
-    if (name === LOCAL_TOKEN) await tokens.revoke(token_id);
+  for (const old of await tokens.list()) {
+    if (old.name === LOCAL_TOKEN) await tokens.revoke(old, userName());
   }
   const { token } = await tokens.create(userName(), LOCAL_TOKEN, 'executor');
   const address = { pid: process.pid, url, token };

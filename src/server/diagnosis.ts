@@ -5,9 +5,10 @@ import { UserConfig } from '../protocol/config.ts';
 import { messageOf } from '../protocol/errors.ts';
 import type { LocalHome } from '../protocol/local-home.ts';
 import type { Finding, Input } from '../protocol/methods.ts';
+import { PolicyRules } from '../protocol/policy.ts';
 import { PROJECT_CONFIG } from '../workspace/project.ts';
 import type { Sandbox } from '../workspace/sandbox/sandbox.ts';
-import { placeOf, testsOf } from './project.ts';
+import { commandsOf, placeOf } from './project.ts';
 import { loadYaml } from './yaml-file.ts';
 
 const SANDBOX_REMEDY =
@@ -53,6 +54,11 @@ export function diagnose(
   return [
     config,
     ...(config.status !== 'problem' ? [check('model', model)] : []),
+    check('policy', () => {
+      const { allow, ask, deny } = loadYaml(PolicyRules, home.policyFile);
+      const count = allow.length + ask.length + deny.length;
+      return ok(`The built-in rules, and ${count || 'none'} of yours in ${home.policyFile}`);
+    }),
     check('sandbox', () => {
       if (!sandbox.unavailable) return ok(sandbox.name);
       throw new Error(
@@ -61,8 +67,10 @@ export function diagnose(
     }),
     check('tests', () => {
       const place = placeOf(directory, home);
-      const tests = testsOf(place, env);
-      if (tests) return ok(`${tests.command}, for ${place.root} (not tried here)`);
+      const tests = commandsOf(place, env)
+        .checks.map(({ name }) => name)
+        .join('; ');
+      if (tests) return ok(`${tests}, for ${place.root} (not tried here)`);
       const detail = `None found in ${place.root}, so work there is "not verified". Set test_command in ${PROJECT_CONFIG}.`;
       return { status: 'warning', detail };
     }),

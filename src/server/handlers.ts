@@ -1,23 +1,24 @@
 import type { Handlers } from '../gateway/rpc.ts';
 import type { Streams } from '../gateway/streams.ts';
 import { withDescendantWaits } from '../orchestration/ancestry.ts';
-import { openApprovals, resolveApproval } from '../orchestration/approvals.ts';
-import { requestCancel, submit } from '../orchestration/lifecycle.ts';
+import { awaitEnd, requestCancel, submit } from '../orchestration/lifecycle.ts';
 import { offerKeys } from '../orchestration/lost-keys.ts';
 import type { Runtime } from '../orchestration/runtime.ts';
+import { submitInWorktree } from '../orchestration/worktrees.ts';
 import { AgencyError } from '../protocol/errors.ts';
-import type { EventOf } from '../protocol/events.ts';
-import type { Output } from '../protocol/methods.ts';
+import type { Input, Output } from '../protocol/methods.ts';
 import { covers } from '../protocol/roles.ts';
 import type { TaskRecord } from '../protocol/task.ts';
 import { isFinished } from '../protocol/task-record.ts';
-import { follow } from '../store/follow.ts';
 import type { Caller } from '../store/tokens.ts';
-import { LOCAL_TOKEN } from './address.ts';
 import { diagnose } from './diagnosis.ts';
 import { type Host, planTask } from './intake.ts';
+import { permissionHandlers } from './permission-handlers.ts';
 
 const CANCEL_WAIT_MS = 30_000;
+
+/** Most tasks never need the diff library. */
+const reports = () => import('./reports.ts');
 
 export interface Controls {
   streams: Streams;
@@ -41,10 +42,18 @@ export function createHandlers(runtime: Runtime, host: Host, server: Controls): 
       `This task is an ${task.role}'s, and this token a lesser role's.`,
     );
   };
+  const replay =
+    (kind: 'undo' | 'merge') => async (request: Input<'task.undo'>, caller: Caller) => {
+      await taskToDirect(request.task_id, caller);
+      const { replayTask } = await import('../orchestration/replays.ts');
+      return replayTask(runtime, caller, kind, request);
+    };
 
   return {
-    'task.create': async (request, caller) =>
-      submit(runtime, teamOf(caller), await planTask(request, caller, runtime, host)),
+    async 'task.create'(request, caller) {
+      const submission = await planTask(request, caller, runtime, host);
+      return (request.worktree ? submitInWorktree : submit)(runtime, teamOf(caller), submission);
+    },
 
     'task.get': ({ task_id }, caller) => getTask(task_id, caller),
 
@@ -64,25 +73,24 @@ export function createHandlers(runtime: Runtime, host: Host, server: Controls): 
       return log.read((await records.get(task_id)).task_id, after, limit);
     },
 
-    async 'task.diff'({ task_id }, caller) {
-      const { netChanges, renderPatch } = await import('../workspace/patch.ts');
-      const { log, records, blobs } = teamOf(caller);
-      const events = await log.read((await records.get(task_id)).task_id);
-      const { root } = (events[0] as EventOf<'task.created'>).workspace;
-      const changes = netChanges(
-        events.flatMap((event) => (event.type === 'tool.executed' && event.changes) || []),
-      );
-      return {
-        files: [...new Set(changes.map(({ path }) => path))],
-        patch: await renderPatch(blobs, root, changes),
-      };
-    },
+    'task.diff': async ({ task_id }, caller) =>
+      (await reports()).diffOf(teamOf(caller), await getTask(task_id, caller)),
+
+    'task.files': async ({ task_id }, caller) =>
+      (await reports()).filesOf(teamOf(caller), await getTask(task_id, caller)),
+
+    'task.receipt': async ({ task_id }, caller) =>
+      (await reports()).receiptOf(runtime, teamOf(caller), await getTask(task_id, caller)),
+
+    'task.undo': replay('undo'),
+
+    'task.merge': replay('merge'),
 
     async 'task.cancel'(params, caller) {
       const team = teamOf(caller);
-      const { task_id, last_seq } = await taskToDirect(params.task_id, caller);
+      const { task_id } = await taskToDirect(params.task_id, caller);
       await requestCancel(runtime, team, task_id, `Cancelled by ${caller.user}.`);
-      for await (const _ of follow(team, task_id, last_seq, AbortSignal.timeout(CANCEL_WAIT_MS)));
+      await awaitEnd(team, task_id, CANCEL_WAIT_MS);
       return getTask(task_id, caller);
     },
 
@@ -97,29 +105,7 @@ export function createHandlers(runtime: Runtime, host: Host, server: Controls): 
       return getTask(task_id, caller);
     },
 
-    'approval.list': (_, caller) => openApprovals(teamOf(caller)),
-
-    'approval.resolve': ({ id, ...answer }, caller) =>
-      resolveApproval(runtime, teamOf(caller), id, { ...answer, by: caller.user }),
-
-    'token.create': ({ name, role }, caller) =>
-      teamOf(caller).tokens.create(caller.user, name, role),
-
-    'token.list': (_, caller) => teamOf(caller).tokens.list(),
-
-    async 'token.revoke'({ token_id }, caller) {
-      const { tokens } = teamOf(caller);
-      const token = await tokens.get(token_id);
-      if (token.name === LOCAL_TOKEN) {
-        throw new AgencyError(
-          'conflict',
-          'The terminal uses this token. `agency server stop` ends it.',
-        );
-      }
-      await tokens.revoke(token.token_id);
-      server.streams.revoke(token.token_id);
-      return token;
-    },
+    ...permissionHandlers(runtime, host, server.streams),
 
     'server.status': async () => server.status(),
 

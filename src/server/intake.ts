@@ -5,7 +5,7 @@ import { digest, withinLineLimit } from '../memory/digest.ts';
 import { layoutOf } from '../memory/layout.ts';
 import type { Environment } from '../models/credentials.ts';
 import { resolveRoutes } from '../models/routes.ts';
-import { routesOf } from '../orchestration/keyring.ts';
+import { secretsOf } from '../orchestration/keyring.ts';
 import type { Submission } from '../orchestration/lifecycle.ts';
 import type { Runtime } from '../orchestration/runtime.ts';
 import { UserConfig } from '../protocol/config.ts';
@@ -18,10 +18,10 @@ import type { TaskAgent } from '../protocol/task.ts';
 import type { Blobs } from '../store/blobs.ts';
 import { newId, sha256 } from '../store/hashes.ts';
 import type { Caller } from '../store/tokens.ts';
-import { maskKeys } from '../tools/key-masks.ts';
 import { toolchainOf } from '../workspace/toolchain.ts';
 import { agentNamed, pipelineNamed } from './definitions.ts';
-import { placeOf, testsOf } from './project.ts';
+import { commandsOf, placeOf } from './project.ts';
+import { settingOf } from './setting.ts';
 import { loadYaml } from './yaml-file.ts';
 
 export interface Host {
@@ -36,7 +36,7 @@ type Parent = EventOf<'task.created'> | undefined;
 export async function planTask(
   request: NewTask,
   caller: Caller,
-  { store, keyring }: Runtime,
+  { store, keyring, workspaces }: Runtime,
   host: Host,
 ): Promise<Submission> {
   const team = store.team(caller.teamId);
@@ -71,7 +71,12 @@ export async function planTask(
 
   const place = placeOf(directoryOf(request, parent) ?? newFolder(host.home, taskId), host.home);
   const { attachment, idempotency_key: key } = request;
-  const masked = (text: string) => maskKeys(text, routesOf({ agents }), env);
+  const { workspace, policy, withheld } =
+    parent ?? (await settingOf(team, place, { ...host, env, config }));
+  const masker = workspaces.masker(place.root, secretsOf({ agents, workspace }, env));
+  const { checks = [], setup } = steps.some((step) => 'check' in step)
+    ? commandsOf(place, env)
+    : {};
   return {
     taskId,
     env,
@@ -86,11 +91,16 @@ export async function planTask(
       intent: pipeline.intent,
       priority: request.priority,
       role,
-      goal: masked(request.goal),
-      attachment: attachment?.trim() ? await attach(masked(attachment), team.blobs) : undefined,
-      workspace: { ...place, toolchain: toolchainOf(env), sandbox: config.sandbox },
+      goal: masker.mask(request.goal),
+      attachment: attachment?.trim()
+        ? await attach(masker.mask(attachment), team.blobs)
+        : undefined,
+      workspace: { ...workspace, toolchain: toolchainOf(env) },
+      policy,
+      withheld,
       layout: layoutOf(place.directory),
-      tests: steps.some((step) => 'check' in step) ? testsOf(place, env) : undefined,
+      checks,
+      setup: request.worktree ? setup : undefined,
       pipeline,
       agents,
     },
@@ -114,8 +124,8 @@ function roleOf(asked: Role | undefined, usual: Role, caller: Caller, parent: Pa
   return asked ?? (covers(ceiling, usual) ? usual : ceiling);
 }
 
-function directoryOf({ directory }: NewTask, parent: Parent): string | undefined {
-  if (parent && directory)
+function directoryOf({ directory, worktree }: NewTask, parent: Parent): string | undefined {
+  if (parent && (directory || worktree))
     throw new AgencyError('invalid', "A child works in its parent's directory.");
   return parent?.workspace.directory ?? directory;
 }

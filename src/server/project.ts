@@ -29,11 +29,32 @@ export function placeOf(written: string, home: LocalHome): Place {
   return { root, directory };
 }
 
-/** The configured or detected test command, as it must be run from the task's directory. */
-export function testsOf({ root, directory }: Place, env: Environment): TaskSpec['tests'] {
-  const config = loadYaml(ProjectConfig, join(root, PROJECT_CONFIG));
-  const command = config.test_command ?? detectTestCommand(root, env.PATH);
-  if (!command) return undefined;
+export function projectConfig(root: string): ProjectConfig {
+  return loadYaml(ProjectConfig, join(root, PROJECT_CONFIG));
+}
+
+/** The configured or detected commands, as they must be run from the task's directory. */
+export function commandsOf(
+  { root, directory }: Place,
+  env: Environment,
+): Pick<TaskSpec, 'checks' | 'setup'> {
+  const { test_command, test_timeout_ms, setup_command, checks, services } = projectConfig(root);
   const toRoot = directory === root ? '' : `cd ${relative(directory, root)}; `;
-  return { command: toRoot + command, timeout_ms: config.test_timeout_ms };
+  const fixed = ({ name, command, paths, timeout_ms, lease }: ProjectConfig['checks'][number]) => ({
+    name: name ?? command,
+    command: toRoot + command,
+    timeout_ms: timeout_ms ?? test_timeout_ms,
+    paths:
+      paths === undefined ? undefined : [paths].flat().map((path) => path.replace(/^\.\//, '/')),
+    // Worktrees have their own files, but share a database.
+    leases: [
+      ...(lease ? [`lease ${lease}`] : []),
+      ...Object.values(services).map(({ host, port }) => `service ${host ?? ''}:${port}`),
+    ],
+  });
+  const tests = test_command ?? (checks.length > 0 ? undefined : detectTestCommand(root, env.PATH));
+  return {
+    checks: [...checks, ...(tests ? [{ command: tests }] : [])].map(fixed),
+    setup: setup_command ? fixed({ command: setup_command }) : undefined,
+  };
 }

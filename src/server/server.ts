@@ -9,6 +9,7 @@ import { EmbeddedQueue } from '../orchestration/queue.ts';
 import type { Runtime } from '../orchestration/runtime.ts';
 import { UserConfig } from '../protocol/config.ts';
 import { AgencyError, codeOf, messageOf } from '../protocol/errors.ts';
+import { MIB } from '../protocol/limits.ts';
 import { type LocalHome, readAddress, type ServerAddress } from '../protocol/local-home.ts';
 import { VERSION } from '../protocol/version.ts';
 import { openSqlite, tryLock } from '../store/sqlite.ts';
@@ -39,7 +40,8 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   if (!unlock) return undefined;
 
   const settings = settingsOf(home, report);
-  const store = await Store.open(await openSqlite(join(home.stateDirectory, 'agency.db')), now);
+  const db = await openSqlite(join(home.stateDirectory, 'agency.db'));
+  const store = await Store.open(db, now, settings.snapshot_quota_mb * MIB);
   const runtime: Runtime = {
     store,
     queue: new EmbeddedQueue(

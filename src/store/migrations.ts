@@ -16,6 +16,7 @@ const MIGRATIONS: Record<string, Migration> = {
         .addColumn('id', 'text', (column) => column.primaryKey())
         .addColumn('status', 'text', required)
         .addColumn('idempotency_key', 'text')
+        .addColumn('subject_id', 'text')
         .addColumn('last_seq', 'integer', required)
         .addColumn('claim', 'integer', required)
         .addColumn('created_at', 'text', required)
@@ -24,6 +25,7 @@ const MIGRATIONS: Record<string, Migration> = {
         .execute();
       await schema.createIndex('tasks_by_age').on('tasks').column('created_at').execute();
       await schema.createIndex('tasks_by_status').on('tasks').column('status').execute();
+      await schema.createIndex('tasks_by_subject').on('tasks').column('subject_id').execute();
 
       await teamTable('events')
         .addColumn('task_id', 'text', required)
@@ -45,6 +47,34 @@ const MIGRATIONS: Record<string, Migration> = {
         .addColumn('owner', 'text', required)
         .addColumn('snapshot', 'text', required)
         .addPrimaryKeyConstraint('holds_by_owner', ['team_id', 'owner'])
+        .execute();
+
+      await teamTable('audit')
+        .addColumn('seq', 'integer', required)
+        .addColumn('hash', 'text', required)
+        .addColumn('task_id', 'text')
+        .addColumn('content', 'text', required)
+        .addPrimaryKeyConstraint('audit_in_order', ['team_id', 'seq'])
+        .execute();
+      await schema
+        .createIndex('audit_by_task')
+        .on('audit')
+        .columns(['team_id', 'task_id', 'seq'])
+        .execute();
+
+      await teamTable('grants')
+        .addColumn('id', 'text', (column) => column.primaryKey())
+        .addColumn('project', 'text', required)
+        .addColumn('pattern', 'text', required)
+        .addColumn('user_id', 'text', required)
+        .addColumn('created_at', 'text', required)
+        .addUniqueConstraint('grants_by_pattern', ['team_id', 'project', 'pattern'])
+        .execute();
+
+      await teamTable('trust')
+        .addColumn('project', 'text', required)
+        .addColumn('settings', 'text', required)
+        .addPrimaryKeyConstraint('trust_by_project', ['team_id', 'project'])
         .execute();
 
       await teamTable('tokens')

@@ -1,8 +1,11 @@
 import type { TaskRecord } from '../protocol/task.ts';
+import { AuditTrail } from './audit-trail.ts';
 import { Blobs } from './blobs.ts';
 import { Broadcast } from './broadcast.ts';
 import { sha256 } from './hashes.ts';
 import { migrate } from './migrations.ts';
+import { Permissions } from './permissions.ts';
+import { Quota } from './quota.ts';
 import type { Database } from './tables.ts';
 import { TaskLog } from './task-log.ts';
 import { TaskRecords, UNFINISHED } from './task-records.ts';
@@ -15,6 +18,8 @@ export interface TeamStore {
   records: TaskRecords;
   blobs: Blobs;
   tokens: Tokens;
+  permissions: Permissions;
+  audit: AuditTrail;
 }
 
 /** Only two questions are asked without a team: whose token is this, and what work is open? */
@@ -24,20 +29,28 @@ export class Store {
   private constructor(
     private readonly db: Database,
     private readonly now: () => number,
+    private readonly quota: Quota,
   ) {}
 
-  static async open(db: Database, now: () => number = Date.now): Promise<Store> {
+  static async open(
+    db: Database,
+    now: () => number = Date.now,
+    snapshotBytes?: number,
+  ): Promise<Store> {
     await migrate(db);
-    return new Store(db, now);
+    return new Store(db, now, new Quota(db, snapshotBytes));
   }
 
   team(teamId: string): TeamStore {
+    const audit = new AuditTrail(this.db, teamId, this.now);
     return {
       teamId,
-      log: new TaskLog(this.db, teamId, this.#broadcast, this.now),
+      log: new TaskLog(this.db, teamId, this.#broadcast, audit, this.now),
       records: new TaskRecords(this.db, teamId),
-      blobs: new Blobs(this.db, teamId),
-      tokens: new Tokens(this.db, teamId, this.now),
+      blobs: new Blobs(this.db, teamId, this.quota),
+      tokens: new Tokens(this.db, teamId, audit, this.now),
+      permissions: new Permissions(this.db, teamId, audit, this.now),
+      audit,
     };
   }
 

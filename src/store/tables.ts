@@ -10,6 +10,7 @@ export interface Tables {
     id: string;
     status: Status;
     idempotency_key: string | null;
+    subject_id: string | null;
     last_seq: number;
     claim: number;
     created_at: string;
@@ -26,6 +27,17 @@ export interface Tables {
   };
   /** The snapshots that must not be evicted. */
   holds: { team_id: string; owner: string; snapshot: string };
+  /** `content` is JSON. `task_id` repeats it, for the index. */
+  audit: { team_id: string; seq: number; hash: string; task_id: string | null; content: string };
+  grants: {
+    team_id: string;
+    id: string;
+    project: string;
+    pattern: string;
+    user_id: string;
+    created_at: string;
+  };
+  trust: { team_id: string; project: string; settings: string };
   tokens: {
     team_id: string;
     id: string;

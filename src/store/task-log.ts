@@ -1,3 +1,4 @@
+import type { AuditDraft } from '../protocol/audit.ts';
 import type {
   EventDraft,
   EventOf,
@@ -7,11 +8,12 @@ import type {
 } from '../protocol/events.ts';
 import type { TaskRecord } from '../protocol/task.ts';
 import { foldRecord } from '../protocol/task-record.ts';
+import type { AuditTrail } from './audit-trail.ts';
 import type { Broadcast } from './broadcast.ts';
 import type { Database } from './tables.ts';
 
 /** Events for one task, valid only if its log is still as the writer saw it. */
-export type Append = { drafts: EventDraft[] } & (
+export type Append = { drafts: EventDraft[]; audit?: AuditDraft[] } & (
   | { to: TaskRecord; claim?: number }
   | { create: { task_id: string; trace_id: string; idempotency_key?: string } }
 );
@@ -28,6 +30,7 @@ export class TaskLog {
     private readonly db: Database,
     private readonly teamId: string,
     private readonly broadcast: Broadcast,
+    private readonly audit: AuditTrail,
     private readonly now: () => number,
   ) {}
 
@@ -98,6 +101,7 @@ export class TaskLog {
       const row = { team_id: this.teamId, task_id, seq: event.seq, body: JSON.stringify(event) };
       await db.insertInto('events').values(row).execute();
     }
+    for (const entry of append.audit ?? []) await this.audit.append(db, entry);
     return events;
   }
 
@@ -108,6 +112,7 @@ export class TaskLog {
         team_id: this.teamId,
         id: record.task_id,
         idempotency_key: key ?? null,
+        subject_id: record.subject_id ?? null,
         claim: 0,
         created_at: record.created_at,
         ...project(record),

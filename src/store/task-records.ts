@@ -27,6 +27,12 @@ export class TaskRecords {
     return row && parse(row);
   }
 
+  /** The tasks that undo or merge this one, oldest first. */
+  async about(taskId: string): Promise<TaskRecord[]> {
+    const query = this.#tasks().where('subject_id', '=', taskId).orderBy('created_at');
+    return (await query.execute()).map(parse);
+  }
+
   async newest(limit: number, statuses?: Status[]): Promise<TaskRecord[]> {
     const query = statuses ? this.#tasks().where('status', 'in', statuses) : this.#tasks();
     return (await query.orderBy('created_at', 'desc').limit(limit).execute()).map(parse);

@@ -1,5 +1,6 @@
 import type { TokenInfo } from '../protocol/methods.ts';
 import type { Role } from '../protocol/roles.ts';
+import type { AuditTrail } from './audit-trail.ts';
 import { newId, sha256 } from './hashes.ts';
 import { onlyMatch, startsWith } from './prefixes.ts';
 import type { Database } from './tables.ts';
@@ -17,6 +18,7 @@ export class Tokens {
   constructor(
     private readonly db: Database,
     private readonly teamId: string,
+    private readonly audit: AuditTrail,
     private readonly now: () => number,
   ) {}
 
@@ -25,10 +27,12 @@ export class Tokens {
     const id = newId();
     const created_at = new Date(this.now()).toISOString();
     const row = { id, secret_hash: sha256(token), user_id: user, name, role, created_at };
-    await this.db
-      .insertInto('tokens')
-      .values({ team_id: this.teamId, ...row })
-      .execute();
+    await this.audit.recorded('token.create', user, { token_id: id, name, role }, (transaction) =>
+      transaction
+        .insertInto('tokens')
+        .values({ team_id: this.teamId, ...row })
+        .execute(),
+    );
     return { token, token_id: id, name, role, created_at };
   }
 
@@ -41,12 +45,14 @@ export class Tokens {
     return onlyMatch(rows, 'token', idPrefix);
   }
 
-  async revoke(id: string): Promise<void> {
-    await this.db
-      .deleteFrom('tokens')
-      .where('team_id', '=', this.teamId)
-      .where('id', '=', id)
-      .execute();
+  revoke({ token_id, name }: TokenInfo, user: string): Promise<void> {
+    return this.audit.recorded('token.revoke', user, { token_id, name }, (transaction) =>
+      transaction
+        .deleteFrom('tokens')
+        .where('team_id', '=', this.teamId)
+        .where('id', '=', token_id)
+        .execute(),
+    );
   }
 
   #tokens() {

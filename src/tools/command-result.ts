@@ -1,8 +1,31 @@
 import { digest, withinLineLimit } from '../memory/digest.ts';
+import { isOwnChange, pathsOf } from '../protocol/changes.ts';
 import { messageOf } from '../protocol/errors.ts';
+import { MIB } from '../protocol/limits.ts';
 import { clip } from '../protocol/text.ts';
-import type { ToolResult } from '../protocol/tools.ts';
+import type { CommandIntent, ToolResult } from '../protocol/tools.ts';
+import { type Exit, MAX_OUTPUT_BYTES } from '../workspace/sandbox/shell.ts';
 import type { ToolContext } from './tool.ts';
+
+/** What the sandbox's denials look like in a command's output, and what would allow each. */
+const DENIALS: [sign: RegExp, hint: string][] = [
+  [
+    /Read-only file system|EROFS/,
+    'the sandbox keeps that path read-only; a shell command that names a path outside the project asks the user for it',
+  ],
+  [
+    /Network is unreachable|ENETUNREACH|ENOTCACHED|EAI_AGAIN|Could not resolve host|failure in name resolution|--offline|offline mode/,
+    "the sandbox has no network; the project's install command asks the user for its hosts, and `hosts` in .agency/config.yaml opens others",
+  ],
+  [
+    /ECONNREFUSED|[Cc]onnection refused/,
+    "localhost is the sandbox's own; the user can open a local server to it with `services` in .agency/config.yaml",
+  ],
+  [
+    /Sanitizer.* failed to allocate|Cannot allocate memory|MemoryError|allocation failed/,
+    "the sandbox limits memory; sandbox.memory_mb in the user's config raises the limit, and 0 lifts it",
+  ],
+];
 
 export interface CommandEnd {
   status: ToolResult['status'];
@@ -14,23 +37,48 @@ export interface CommandEnd {
   until?: number;
 }
 
-/** Digests a command's output, keeps the raw log, and finds what changed since `before`. */
+export function describeExit(
+  exit: Exit,
+  output: Buffer,
+  timeoutMs: number,
+  { withheld }: ToolContext,
+): CommandEnd {
+  if ('stopped' in exit) {
+    const why = {
+      timeout: `timed out after ${timeoutMs / 1000} s`,
+      flood: `stopped after ${MAX_OUTPUT_BYTES / MIB} MiB of output`,
+      died: 'the shell was killed',
+    }[exit.stopped];
+    return { status: 'error', output, note: `${why}; background processes have ended too` };
+  }
+  const { code, blocked } = exit;
+  const tail = code === 0 ? '' : String(output.subarray(-20_000));
+  const hints =
+    blocked.length > 0
+      ? [`the sandbox kept it from ${blocked.join(', ')}; run it again to ask the user`]
+      : DENIALS.filter(([sign]) => sign.test(tail)).map(([, hint]) => hint);
+  if (hints.length > 0 && withheld) hints.push('that config waits for `agency trust`');
+  const note = [`exit ${code}`, ...hints].join('; ');
+  return { status: code === 0 ? 'ok' : 'error', output, exitCode: code, note };
+}
+
+/** Masks and digests a command's output, keeps the whole log, and finds what it changed. */
 export async function commandResult(
   { status, note, output: raw, exitCode, until }: CommandEnd,
-  before: string,
+  intent: CommandIntent,
   { workspace, ledger }: ToolContext,
 ): Promise<ToolResult> {
-  const output = withinLineLimit(raw);
+  const output = workspace.masker.mask(String(withinLineLimit(raw)));
   const ref = `log${ledger.logs.size + 1}`;
-  const { text, partial } = digest(String(output), ref);
+  const { text, partial } = digest(output, ref);
   // The command has run, so its output and exit code count even if this fails.
   let fault = '';
-  const { snapshot, changes } = await workspace.changesSince(before, until).catch((error) => {
+  const { snapshot, changes } = await workspace.capture.after(intent, until).catch((error) => {
     fault = `[changes unknown: ${messageOf(error)}]`;
     return { snapshot: undefined, changes: [] };
   });
 
-  const paths = clip(changes.map(({ path }) => path).join(', '), 300);
+  const paths = clip(pathsOf(changes.filter(isOwnChange)).join(', '), 300);
   return {
     status,
     output: [
@@ -43,7 +91,7 @@ export async function commandResult(
       .join('\n'),
     exit_code: exitCode,
     changes: changes.length > 0 ? changes : undefined,
-    log: partial ? { ref, hash: await workspace.blobs.put(output) } : undefined,
+    log: partial ? { ref, hash: await workspace.blobs.put(Buffer.from(output)) } : undefined,
     snapshot,
   };
 }

@@ -1,8 +1,8 @@
 import * as z from 'zod';
+import type { Concern } from '../protocol/policy.ts';
 import { looksBinary } from '../protocol/text.ts';
-import { isWithin } from '../workspace/paths.ts';
 import type { Location } from '../workspace/workspace.ts';
-import { type CallContext, Refusal, type ToolContext } from './tool.ts';
+import { Refusal, type Tool, type ToolContext } from './tool.ts';
 
 export const FilePath = z
   .string()
@@ -10,32 +10,30 @@ export const FilePath = z
   .max(4096)
   .regex(/^[^\0]*$/, 'a path has no NUL in it');
 
-export function locateForReading(path: string, { workspace, role }: ToolContext): Location {
-  const location = workspace.locate(path);
-  if (location.zone === 'secret') throw new Refusal(`${location.real} is hidden from agents.`);
-  if (!isWithin(workspace.spec.root, location.real)) {
-    const instead = role === 'reader' ? '' : ' A command can read it, if it holds no secrets.';
-    throw new Refusal(`${location.real} is outside the project ${workspace.spec.root}.${instead}`);
-  }
-  return location;
-}
+export const READABLE = ['workspace', 'protected', 'scratch'] as const;
+export const WRITABLE = ['workspace', 'scratch', 'outside'] as const;
 
-export function locateForWriting(
-  path: string,
-  { workspace, demandApproval }: CallContext,
-): Location {
-  const location = workspace.locate(path);
-  const { real, zone } = location;
-  if (zone === 'protected' || zone === 'secret') {
+/** Refuses a place that is not among the tool's roots, and returns what a person must allow. */
+export function judgeLocation(location: Location, tool: Tool, context: ToolContext): Concern[] {
+  const { real, path, borrowed } = location;
+  const { root } = context.workspace.spec;
+  const reads = tool.risk === 'read';
+  // The server's own devices are not those of the sandbox, and another repository is not this one.
+  const foreign = real.startsWith('/dev/') || (reads && location.zone === 'protected');
+  const zone = foreign && path === real ? 'system' : location.zone;
+
+  if (zone === 'secret') throw new Refusal(`${real} is hidden from agents.`);
+  if (reads && !tool.roots.includes(zone)) {
+    const instead = context.role === 'reader' ? '' : ' A command can read it.';
+    throw new Refusal(`${real} is outside the project ${root}.${instead}`);
+  }
+  if (!tool.roots.includes(zone) || (borrowed && !reads)) {
     throw new Refusal(`${real} is closed to agents. Tell the user what should change in it.`);
   }
-  if (zone === 'outside') {
-    demandApproval({
-      reason: `It writes outside the project ${workspace.spec.root}.`,
-      paths: [real],
-    });
-  }
-  return location;
+  if (zone !== 'outside') return [];
+  const reason = `It writes outside the project ${root}.`;
+  const pattern = `write ${real}`;
+  return [{ verdict: 'ask', kind: 'outside', command: tool.name, reason, paths: [real], pattern }];
 }
 
 export function demandText(path: string, content: Buffer): void {

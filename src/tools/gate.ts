@@ -6,6 +6,8 @@ import { isObject } from '../protocol/parts.ts';
 import { covers } from '../protocol/roles.ts';
 import { clip } from '../protocol/text.ts';
 import type { Question, ToolIntent, ToolResult } from '../protocol/tools.ts';
+import { judgeLocation } from './file-access.ts';
+import { questionAbout, reasonsOf, unsettled } from './questions.ts';
 import { recoverCall } from './recovery.ts';
 import type { ToolRegistry } from './registry.ts';
 import { type CallContext, Refusal, type Tool, type ToolContext } from './tool.ts';
@@ -41,7 +43,7 @@ export async function passGate(
     if (error === signal.reason) throw error;
     if (error instanceof Suspension) return { suspend: error.question };
     const status = error instanceof Refusal ? 'refused' : 'error';
-    return { title, result: { status, output: messageOf(error) } };
+    return { title, result: { status, output: workspace.masker.mask(messageOf(error)) } };
   };
 
   let tool: Tool;
@@ -55,23 +57,41 @@ export async function passGate(
     return stopped(error);
   }
 
-  const demandApproval: CallContext['demandApproval'] = ({ reason, paths }) => {
-    const question = { title, reason, paths, risk: tool.risk };
+  const releases: (() => void)[] = [];
+  const demand: CallContext['demand'] = async (concerns, reach) => {
+    const open = await unsettled(concerns, context);
+    if (open[0]?.verdict === 'deny') throw new Refusal(`Not allowed. ${reasonsOf(open)}`);
+    if (open.length === 0) return;
+    const question = questionAbout(open, { title, reach, risk: tool.risk });
     if (!isDeepStrictEqual(question, answer?.question)) throw new Suspension(question);
   };
-  const attempt = async (): Promise<GateOutcome> => {
-    const plan = await tool.prepare(input, { ...context, demandApproval }).catch(stopped);
+  const callContext: CallContext = {
+    ...context,
+    demand,
+    async locate(path) {
+      const location = await workspace.locate(path);
+      await demand(judgeLocation(location, tool, context), 'It can write to that one file.');
+      return location;
+    },
+    async lease(names) {
+      releases.push(await workspace.leases.take(names, signal));
+    },
+  };
+
+  try {
+    const plan = await tool.prepare(input, callContext).catch(stopped);
     if (!('run' in plan)) return plan;
     signal.throwIfAborted();
     if (plan.intent) await request.begin(title, plan.intent);
     try {
-      return { title, result: await plan.run() };
+      return { title, result: tool.output.parse(await plan.run()) };
     } catch (error) {
       if (!plan.intent || !signal.aborted) return stopped(error);
       return { title, result: await recoverCall(plan.intent, context) };
     }
-  };
-  return tool.risk === 'read' ? attempt() : workspace.inTurn(signal, attempt);
+  } finally {
+    for (const release of releases) release();
+  }
 }
 
 function findTool(registry: ToolRegistry, { call, allowed }: GateRequest, { role }: ToolContext) {
@@ -91,9 +111,9 @@ function parseInput(tool: Tool, input: unknown): unknown {
     throw new Error(`Nothing was run: the arguments are not one complete JSON object. Got: ${got}`);
   }
   // Some models write null for an argument that they mean to leave out.
-  const parsed = tool.input.safeParse(
-    JSON.parse(JSON.stringify(input), (_, value) => value ?? undefined),
-  );
+  const withoutNulls = () => JSON.parse(JSON.stringify(input), (_, value) => value ?? undefined);
+  const asWritten = tool.input.safeParse(input);
+  const parsed = asWritten.success ? asWritten : tool.input.safeParse(withoutNulls());
   if (parsed.success) return parsed.data;
   throw new Error(`Nothing was run. Mend the arguments: ${describeIssues(parsed.error)}`);
 }

@@ -1,7 +1,7 @@
 import { messageOf } from '../protocol/errors.ts';
 import type { ToolIntent, ToolResult } from '../protocol/tools.ts';
 import { commandResult } from './command-result.ts';
-import { settleWrite } from './editing/writes.ts';
+import { settleWrites } from './editing/writes.ts';
 import { CANCELLED, type ToolContext } from './tool.ts';
 
 const NOTES = {
@@ -22,9 +22,14 @@ export async function recoverCall(
   const { workspace, signal } = context;
   const status = signal.reason === CANCELLED ? 'cancelled' : 'interrupted';
   try {
-    if (intent.kind === 'write') return settleWrite(intent.change, workspace);
-    const end = { status, note: NOTES[status], output: workspace.partialOutput(), until } as const;
-    return await commandResult(end, intent.snapshot, context);
+    if (intent.kind === 'write') return settleWrites(intent.changes, workspace);
+    const end = {
+      status,
+      note: NOTES[status],
+      output: workspace.commands.partialOutput(),
+      until,
+    } as const;
+    return await commandResult(end, intent, context);
   } catch (error) {
     return { status, output: `[${NOTES[status]}]\n${messageOf(error)}` };
   }

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { ToolOffer } from '../models/call.ts';
 import { covers, type Role } from '../protocol/roles.ts';
+import { applyChangesTool } from './built-in/apply-changes.ts';
 import { editFile } from './built-in/edit-file.ts';
 import { readFile } from './built-in/read-file.ts';
 import { readLog } from './built-in/read-log.ts';
@@ -8,7 +9,14 @@ import { runCommand } from './built-in/run-command.ts';
 import { writeFile } from './built-in/write-file.ts';
 import type { Tool } from './tool.ts';
 
-export const BUILT_IN_TOOLS = [readFile, editFile, writeFile, runCommand, readLog];
+export const BUILT_IN_TOOLS = [
+  readFile,
+  editFile,
+  writeFile,
+  runCommand,
+  readLog,
+  applyChangesTool,
+];
 
 /** Bounds and patterns are checked here, with better errors, so the model need not pay for them. */
 const UNSENT = [

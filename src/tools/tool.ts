@@ -1,16 +1,10 @@
 import type * as z from 'zod';
+import type { Concern, PolicyRules } from '../protocol/policy.ts';
 import type { Role } from '../protocol/roles.ts';
-import type { Question, Risk, ToolIntent, ToolResult } from '../protocol/tools.ts';
-import type { Workspace } from '../workspace/workspace.ts';
-
-/** What a task's earlier calls have established. */
-export interface Ledger {
-  /** The hash of each file as the agent last saw it, by path. */
-  seen: ReadonlyMap<string, string>;
-  /** The blobs that `read_log` may reach, by reference. */
-  logs: ReadonlyMap<string, string>;
-  startedAt: number;
-}
+import type { Risk, ToolIntent, ToolResult } from '../protocol/tools.ts';
+import type { Zone } from '../workspace/view.ts';
+import type { Location, Workspace } from '../workspace/workspace.ts';
+import type { Ledger } from './ledger.ts';
 
 /** The reason of a signal when the task is ending. With any other, the server is stopping. */
 export const CANCELLED = new Error('The task is ending.');
@@ -19,12 +13,23 @@ export interface ToolContext {
   role: Role;
   workspace: Workspace;
   ledger: Ledger;
+  policy: PolicyRules[];
+  /** The project's settings that wait for `agency trust`. */
+  withheld?: string[];
+  /** The patterns that people have allowed for this project. */
+  grants(): Promise<ReadonlySet<string>>;
+  /** Set if the server makes the call, to run a command from the project's config. */
+  configured?: { leases?: string[]; throwaway: boolean };
   signal: AbortSignal;
 }
 
 export interface CallContext extends ToolContext {
-  /** Returns only if a person has said yes to exactly this. Otherwise the call is suspended. */
-  demandApproval(doubt: Pick<Question, 'reason' | 'paths'>): void;
+  /** Finds where a path leads, and lets the call go on only if the tool may go there. */
+  locate(path: string): Promise<Location>;
+  /** Returns only if a person has allowed exactly these. Otherwise it refuses or suspends the call. */
+  demand(concerns: readonly Concern[], reach: string): Promise<void>;
+  /** Waits for other writers of these paths or resources, and holds them until the call ends. */
+  lease(names: readonly string[]): Promise<void>;
 }
 
 export interface Prepared {
@@ -40,7 +45,10 @@ export interface Tool<Input = unknown> {
   owner: string;
   role: Role;
   risk: Risk;
+  /** Where the paths that it is given may lead. `outside` takes a person's yes. */
+  roots: readonly Zone[];
   input: z.ZodType<Input>;
+  output: z.ZodType<ToolResult>;
   /** One line for people. */
   title(input: Input): string;
   /**

@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, mkdirSync, rmdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { Mutex } from 'async-mutex';
 import type { Blobs } from '../store/blobs.ts';
+import { hookFolders } from './git-config.ts';
 import { existing, isFolder, isWithin } from './paths.ts';
 import { Snapshots } from './snapshots/snapshots.ts';
 
@@ -11,7 +11,6 @@ const GIT_CONTROLS = ['hooks', 'config', 'config.worktree', 'modules', 'worktree
 /** A project folder, and what the tasks that work in it must share. */
 export class Checkout {
   readonly snapshots: Snapshots;
-  readonly #writer = new Mutex();
   #sandboxes = 0;
 
   constructor(
@@ -19,19 +18,6 @@ export class Checkout {
     blobs: Blobs,
   ) {
     this.snapshots = new Snapshots(root, blobs);
-  }
-
-  /** Snapshots cannot say who wrote, so writers take turns. `signal` ends only the wait. */
-  inTurn<Result>(signal: AbortSignal, write: () => Promise<Result>): Promise<Result> {
-    signal.throwIfAborted();
-    return new Promise((resolve, reject) => {
-      const leave = () => reject(signal.reason);
-      signal.addEventListener('abort', leave);
-      void this.#writer.runExclusive(async () => {
-        signal.removeEventListener('abort', leave);
-        if (!signal.aborted) await write().then(resolve, reject);
-      });
-    });
   }
 
   /**
@@ -46,7 +32,7 @@ export class Checkout {
     attempt(() => mkdirSync(config));
     if (own) attempt(() => mkdirSync(join(own, 'hooks')));
     // A `.git` that is a file or a link says where the repository is, so it is a control too.
-    const paths = [config, ...controls, ...(own === git ? [] : [git])];
+    const paths = [config, ...controls, ...hookFolders(this.root), ...(own === git ? [] : [git])];
 
     this.#sandboxes++;
     const release = () => {

@@ -1,12 +1,13 @@
 import fs from 'node:fs';
 import { basename, dirname } from 'node:path';
+import { LINK_MODE } from '../protocol/changes.ts';
 import { codeOf } from '../protocol/errors.ts';
 import { MIB } from '../protocol/limits.ts';
 import type { FileVersion } from '../protocol/tools.ts';
-import { newId, sha256 } from '../store/hashes.ts';
+import { sha256 } from '../store/hashes.ts';
 
 const MAX_FILE_BYTES = 16 * MIB;
-const { O_RDONLY, O_WRONLY, O_TRUNC, O_NOFOLLOW, O_NONBLOCK, O_DIRECTORY, W_OK } = fs.constants;
+const { O_RDONLY, O_NOFOLLOW, O_NONBLOCK, O_DIRECTORY } = fs.constants;
 
 export interface FileState {
   content: Buffer;
@@ -14,12 +15,8 @@ export interface FileState {
   stats: fs.Stats;
 }
 
-/** The file is no longer the version that the write was based on. */
-export class WriteConflict extends Error {}
-
 export function modeOf(stats: fs.Stats): FileVersion['mode'] {
-  if (stats.isSymbolicLink()) return '120000';
-  return stats.mode & 0o100 ? '100755' : '100644';
+  return stats.isSymbolicLink() ? LINK_MODE : (stats.mode.toString(8) as FileVersion['mode']);
 }
 
 /** Reads the file at a real path, or returns nothing if there is none. */
@@ -38,32 +35,38 @@ export function listFolder(real: string): string[] {
     .sort();
 }
 
-/** Replaces the version with the hash `expected`, or no file, in one step. Mode and owner stay. */
-export function replaceFile(real: string, expected: string | undefined, content: Buffer): void {
-  fs.mkdirSync(dirname(real), { recursive: true });
-  inFolder(dirname(real), (folder) => {
-    const current = readFile(real);
-    if (current?.version.hash !== expected) throw new WriteConflict();
+/**
+ * Reads a file, or a link itself. What stands in its way (a folder in its place, or a file in that
+ * of one of its folders) counts as nothing if `leaving` has all of it, and is an error otherwise.
+ */
+export function readEntry(
+  path: string,
+  leaving: ReadonlySet<string> | 'any' = new Set(),
+): FileState | undefined {
+  const obstacles = obstaclesTo(path);
+  if (obstacles) {
+    const staying = leaving === 'any' ? undefined : obstacles.find((each) => !leaving.has(each));
+    if (staying) throw new Error(`${staying} is in its way.`);
+    return undefined;
+  }
+  const stats = fs.lstatSync(path, { throwIfNoEntry: false });
+  if (!stats?.isSymbolicLink()) return readFile(path);
+  const content = fs.readlinkSync(path, 'buffer');
+  return { content, stats, version: { hash: sha256(content), mode: LINK_MODE } };
+}
 
-    const target = `${folder}/${basename(real)}`;
-    const draft = `${folder}/.agency-${newId()}.tmp`;
-    if (current) fs.accessSync(target, W_OK);
-    const descriptor = fs.openSync(draft, 'wx', current ? 0o600 : 0o666);
-    try {
-      fs.writeFileSync(descriptor, content);
-      if (current) {
-        fs.fchownSync(descriptor, current.stats.uid, current.stats.gid);
-        fs.fchmodSync(descriptor, current.stats.mode);
-      }
-      fs.renameSync(draft, target);
-    } catch (error) {
-      fs.rmSync(draft);
-      // Only its owner can give a file to that owner, so a shared file is written in place.
-      if (codeOf(error) !== 'EPERM') throw error;
-      withFile(target, O_WRONLY | O_TRUNC | O_NOFOLLOW, (file) => fs.writeFileSync(file, content));
-    } finally {
-      fs.closeSync(descriptor);
-    }
+function obstaclesTo(path: string): string[] | undefined {
+  for (let at = path.indexOf('/', 1); at > 0; at = path.indexOf('/', at + 1)) {
+    const stats = fs.lstatSync(path.slice(0, at), { throwIfNoEntry: false });
+    if (!stats?.isDirectory()) return stats && [path.slice(0, at)];
+  }
+  return fs.lstatSync(path, { throwIfNoEntry: false })?.isDirectory() ? filesIn(path) : undefined;
+}
+
+export function filesIn(folder: string): string[] {
+  return fs.readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    const path = `${folder}/${entry.name}`;
+    return entry.isDirectory() ? filesIn(path) : path;
   });
 }
 
@@ -86,7 +89,7 @@ function readRegular(path: string): FileState {
  * A background command could swap a folder for a link after its path was judged. On Linux the
  * folder is held open and used through its descriptor, so the judgement still holds.
  */
-function inFolder<Result>(real: string, use: (folder: string) => Result): Result {
+export function inFolder<Result>(real: string, use: (folder: string) => Result): Result {
   if (process.platform !== 'linux') return use(real);
   return withFile(real, O_RDONLY | O_DIRECTORY, (descriptor) => {
     const held = `/proc/self/fd/${descriptor}`;
@@ -95,12 +98,12 @@ function inFolder<Result>(real: string, use: (folder: string) => Result): Result
   });
 }
 
-function withFile<Result>(
+export function withFile<Result>(
   path: string,
   flags: number,
   use: (descriptor: number) => Result,
 ): Result {
-  const descriptor = fs.openSync(path, flags);
+  const descriptor = fs.openSync(path, flags, 0o600);
   try {
     return use(descriptor);
   } finally {

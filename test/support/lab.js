@@ -162,9 +162,14 @@ export class LabTask {
     return (await this.call('task.get')).approval;
   }
 
-  async answer(decision, note) {
+  async answer(decision, note, always) {
     const { approval_id } = await this.question();
-    return this.lab.client.call('approval.resolve', { id: approval_id, decision, note });
+    return this.lab.client.call('approval.resolve', { id: approval_id, decision, note, always });
+  }
+
+  /** Runs a command of the terminal about this task, in its folder. */
+  agency(command, ...args) {
+    return this.lab.agency([command, this.id, ...args], { cwd: this.directory });
   }
 
   eventsOf(type) {
@@ -206,9 +211,9 @@ export function sharedLab() {
 /** A reply that does not come. */
 export const never = () => new Promise(() => {});
 
-export const testedBy = (command, more) => ({
-  '.agency/config.yaml': JSON.stringify({ test_command: command, ...more }),
-});
+export const configured = (config) => ({ '.agency/config.yaml': JSON.stringify(config) });
+
+export const testedBy = (command, more) => configured({ test_command: command, ...more });
 
 export function git(cwd, ...args) {
   const identity = ['-c', 'user.name=Test', '-c', 'user.email=test@localhost'];

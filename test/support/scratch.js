@@ -26,7 +26,7 @@ export function creation(more) {
     ...{ session_id: 's', root_id: 'a1', user: 'me', entry_point: 'test', intent: 'change' },
     ...{ priority: 'P1', role: 'executor', depth: 0, goal: 'Go.', layout: '' },
     workspace: { root: '/project', directory: '/project' },
-    tests: { command: 'check', timeout_ms: 1000 },
+    checks: [{ name: 'check', command: 'check', timeout_ms: 1000 }],
     pipeline: pipelineNamed('solo'),
     agents: { coder: { ...agentNamed('coder'), routes: [] } },
     ...more,

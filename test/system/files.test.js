@@ -3,7 +3,6 @@ import {
   chmodSync,
   chownSync,
   lstatSync,
-  readFileSync,
   rmSync,
   statSync,
   symlinkSync,
@@ -11,7 +10,7 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { commitAll, git, providerOf, sharedLab } from '../support/lab.js';
+import { commitAll, git, sharedLab } from '../support/lab.js';
 import { call, edit, read, write } from '../support/scripted-model.js';
 
 const lab = sharedLab();
@@ -75,17 +74,6 @@ describe('edit_file', () => {
     expect(task.file('f')).toBe('ONE\nmine\nTHREE\n');
     expect(task.results[3].output).toContain('Conflict');
     expect((await task.call('task.diff')).patch).not.toContain('+mine');
-  });
-
-  test('twenty tasks that edit one file at once lose no edit', async () => {
-    const numbers = Array.from({ length: 20 }, (_, i) => i);
-    const directory = lab.project({ f: numbers.map((i) => `todo ${i}.\n`).join('') });
-    await Promise.all(
-      numbers.map((i) => lab.run([edit('f', `todo ${i}.`, `done ${i}.`)], { directory })),
-    );
-    expect(readFileSync(join(directory, 'f'), 'utf8')).toBe(
-      numbers.map((i) => `done ${i}.\n`).join(''),
-    );
   });
 });
 
@@ -242,24 +230,6 @@ describe('the diff', () => {
     execFileSync('git', ['apply', '--reverse'], { cwd: task.directory, input: patch });
     expect(task.file('f')).toBe(lines('old'));
   });
-});
-
-test("a task's own key is masked wherever it turns up, and the mask is never written back", async () => {
-  const key = 'made-up-key-of-some-length';
-  const script = [
-    read('.env'),
-    ({ results }) => write('.env', results[0]),
-    edit('.env', 'A=1', 'A=2'),
-  ];
-  const model = await lab.model(script);
-  const task = await lab.run([], {
-    files: { '.env': `KEY=${key}\nA=1\n` },
-    providers: { lab: { ...providerOf(model), api_key_env: 'LAB_KEY' } },
-    ...{ env: { LAB_KEY: key }, goal: `Is ${key} set?`, attachment: `KEY=${key}` },
-  });
-  expect(JSON.stringify([task.events, model.requests.map(({ raw }) => raw)])).not.toContain(key);
-  expect(task.results.map(({ status }) => status)).toEqual(['ok', 'error', 'ok']);
-  expect(task.file('.env')).toBe(`KEY=${key}\nA=2\n`);
 });
 
 describe('a call that cannot run', () => {

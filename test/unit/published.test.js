@@ -6,6 +6,7 @@ import { ProjectConfig, UserConfig } from '../../src/protocol/config.ts';
 import { AgentDefinition, PipelineDefinition } from '../../src/protocol/definitions.ts';
 import { EventDraft } from '../../src/protocol/events.ts';
 import { METHODS } from '../../src/protocol/methods.ts';
+import { PolicyRules } from '../../src/protocol/policy.ts';
 import { scratchFolder } from '../support/scratch.js';
 
 const jsonSchema = (schema) => z.toJSONSchema(schema, { io: 'input' });
@@ -13,6 +14,7 @@ const jsonSchema = (schema) => z.toJSONSchema(schema, { io: 'input' });
 test.each([
   ['config', UserConfig],
   ['project-config', ProjectConfig],
+  ['policy', PolicyRules],
   ['agent', AgentDefinition],
   ['pipeline', PipelineDefinition],
 ])('the %s schema is current', async (name, schema) => {
@@ -35,7 +37,7 @@ function describeField({ label, description, enum: values, default: usual }) {
   const facts = [
     values && `One of ${values.join(', ')}.`,
     description,
-    usual !== undefined && `Default: ${usual}.`,
+    String(usual ?? '') && `Default: ${usual}.`,
   ];
   const text = facts.filter(Boolean).join(' ');
   return `- ${label}${text && `: ${text}`}`;

@@ -1,6 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { decide } from '../../src/orchestration/decide.ts';
+import { exitOf } from '../../src/orchestration/gate/checks.ts';
+import { verdictOn } from '../../src/orchestration/gate/verdict.ts';
 import { foldState, stateOf } from '../../src/orchestration/task-state.ts';
 import { callsOf } from '../../src/protocol/parts.ts';
 import { isFinished, isLastEvent } from '../../src/protocol/task-record.ts';
@@ -31,7 +33,8 @@ function simulate(choices) {
   };
   const ask = (approval) =>
     log({ type: 'human.approval.required', approval_id: `q${events.length}`, ...approval });
-  const endChild = () => log({ type: 'child.finished', child_id: state.openChildren[0] });
+  const endChild = () =>
+    log({ type: 'child.finished', child_id: state.openChildren[0], paths: [] });
   const by = { agent: 'coder', model: 'm' };
   const say = (count) => () => {
     const content = Array.from({ length: count }, (_, i) => ({
@@ -46,6 +49,11 @@ function simulate(choices) {
     append: ({ drafts }) => log(...drafts),
     finish: ({ draft }) => log(draft),
     ask_person: ({ approval }) => ask(approval),
+    judge_checks({ step }) {
+      const failed = exitOf(state.requested[0].result) === 'failed';
+      const failures = new Map(failed ? [[0, { old: ['a'], fresh: pick(['b'], ['b'], []) }]] : []);
+      log(verdictOn(state, step, { failures, doubts: pick([], [], [], ['weakened']) }));
+    },
     stop_children: endChild,
     sleep({ until }) {
       now = until;
@@ -72,7 +80,9 @@ function simulate(choices) {
       log({ type: 'tool.started', call_id: call.id, intent: { kind: 'command' } });
       effects.push(call.id);
       const exit_code = pick(0, 1, 1, 127, 'crash');
-      if (exit_code !== 'crash') return result({ status: exit_code ? 'error' : 'ok', exit_code });
+      const changes = call.tool === 't' ? pick([{ path: 'f' }], undefined) : undefined;
+      if (exit_code !== 'crash')
+        return result({ status: exit_code ? 'error' : 'ok', exit_code, changes });
       state = stateOf(events);
     },
     recover_call: ({ open }) =>
@@ -113,7 +123,7 @@ test('a task ends once, with its last event, after all of its children', () => {
 
 test('every call gets exactly one result, and acts at most once', () => {
   always(({ of, effects }) => {
-    const calls = of('message.completed', 'check.requested').flatMap(
+    const calls = of('message.completed', 'call.requested').flatMap(
       (event) => event.call ?? callsOf(event.content),
     );
     expect(of('tool.executed').map(({ call_id }) => call_id)).toEqual(calls.map(({ id }) => id));
@@ -126,8 +136,9 @@ test('work is verified only if the last thing that ran was a check that exited w
     const last = of('tool.executed', 'message.completed').at(-1);
     const checked = Boolean(last?.call_id?.startsWith('check') && last.exit_code === 0);
     if (record.status !== 'succeeded') return;
-    expect(record.verification.verified).toBe(checked);
-    if (!checked) expect(of('human.approval.required').at(-1).kind).toBe('checks');
+    const { verified, detail } = record.verification;
+    expect(verified).toBe(checked && !detail.includes('weakened'));
+    if (!verified) expect(of('human.approval.required').at(-1).kind).toBe('checks');
   });
 });
 

@@ -11,10 +11,13 @@ export function addApprovalCommands(context: Context): void {
       .command(name)
       .description(description)
       .argument('<id>', "an approval's id, or that of a task with one open", id)
-      .action(async (id: string, { note }: { note?: string }) => {
-        const approval = await client.call('approval.resolve', { id, decision, note, env });
-        report(context, { ...approval, decision }, ({ title, task_id }) => {
-          return `You ${decision}: ${headline(title, 160)}\nFollow the task with: agency watch ${shortId(task_id)}`;
+      .action(async (id: string, options: { note?: string; always?: boolean }) => {
+        const approval = await client.call('approval.resolve', { id, decision, env, ...options });
+        report(context, { ...approval, decision }, ({ title, task_id, patterns }) => {
+          const always = options.always
+            ? `Always allowed here, until \`agency grants revoke\`: ${patterns?.join('; ')}\n`
+            : '';
+          return `You ${decision}: ${headline(title, 160)}\n${always}Follow the task with: agency watch ${shortId(task_id)}`;
         });
       });
 
@@ -22,7 +25,10 @@ export function addApprovalCommands(context: Context): void {
     .command('approvals')
     .description('list all that waits for a person')
     .action(async () => report(context, await client.call('approval.list', {}), describeAll));
-  decider('approve', 'approved', 'say yes to what a task asks');
+  decider('approve', 'approved', 'say yes to what a task asks').option(
+    '--always',
+    'also allow the patterns that it shows, in this project',
+  );
   decider('reject', 'rejected', 'say no to what a task asks').option(
     '--note <text>',
     'tell the agent why',

@@ -1,7 +1,7 @@
 import { type Context, EXIT, wantsJson } from '../context.ts';
 import { say } from '../terminal.ts';
+import { showDiff } from './changes.ts';
 import { startTask } from './start.ts';
-import { showDiff } from './tasks.ts';
 
 export function addDemoCommand(context: Context): void {
   context.program

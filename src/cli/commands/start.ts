@@ -9,7 +9,7 @@ import { type Context, currentFolder, report } from '../context.ts';
 import { readPipedInput } from '../piped-input.ts';
 
 type Request = Params<'task.create'>;
-type Options = Pick<Request, 'pipeline' | 'role' | 'model' | 'priority'> & {
+type Options = Pick<Request, 'pipeline' | 'role' | 'model' | 'priority' | 'worktree'> & {
   detach?: boolean;
   idempotencyKey?: string;
 };
@@ -35,6 +35,7 @@ export function addStartCommands(context: Context): void {
       .command('run')
       .description('start a task that may change things; piped input is attached')
       .argument('<task...>', 'what to do')
+      .option('--worktree', 'work on a copy of the project, to be merged afterwards')
       .option('--pipeline <id>', 'solo (the default) or ask')
       .addOption(
         new Option(

@@ -1,21 +1,17 @@
-import { describeCost, describeSpend, type Tone, verdictOf } from '../../client/view.ts';
+import { existsSync } from 'node:fs';
+import { describeCost, describeSpend, verdictOf } from '../../client/view.ts';
 import type { Params } from '../../protocol/methods.ts';
 import type { TaskRecord } from '../../protocol/task.ts';
 import { isFinished } from '../../protocol/task-record.ts';
 import { clip, shortId } from '../../protocol/text.ts';
 import { attach } from '../attach.ts';
-import { type Context, report, wantsJson } from '../context.ts';
-import { id, wholeNumber } from '../options.ts';
+import { type Context, report, taskCommand } from '../context.ts';
+import { wholeNumber } from '../options.ts';
 import { describeApproval, howToAnswer } from '../questions.ts';
-import { say, sayJson, table } from '../terminal.ts';
+import { table } from '../terminal.ts';
 
 export function addTaskCommands(context: Context): void {
   const { program, client, env } = context;
-  const about = (name: string, description: string) =>
-    program
-      .command(name)
-      .description(description)
-      .argument('<id>', "a task's id, or the start of it", id);
 
   program
     .command('tasks')
@@ -26,11 +22,11 @@ export function addTaskCommands(context: Context): void {
       report(context, await client.call('task.list', options), describeTasks);
     });
 
-  about('show', 'show a task').action(async (task_id: string) => {
+  taskCommand(context, 'show', 'show a task').action(async (task_id: string) => {
     report(context, await client.call('task.get', { task_id }), describeTask);
   });
 
-  about('watch', 'follow a task, from its start or from where you left')
+  taskCommand(context, 'watch', 'follow a task, from its start or from where you left')
     .option('--after <seq>', 'the last event that you saw', wholeNumber)
     .action(async (task_id: string, { after }: { after?: number }) => {
       process.exitCode = await attach(
@@ -40,36 +36,19 @@ export function addTaskCommands(context: Context): void {
       );
     });
 
-  about('cancel', 'stop a task; what it has changed stays').action(async (task_id: string) => {
-    report(context, await client.call('task.cancel', { task_id }), ({ task_id, status }) => {
-      const outcome =
-        status === 'cancelled'
-          ? 'is cancelled'
-          : isFinished(status)
-            ? `had already ${status}`
-            : 'is stopping';
-      return `Task ${shortId(task_id)} ${outcome}.`;
-    });
-  });
-
-  about('diff', "show a task's changes as a git patch").action((task_id: string) =>
-    showDiff(context, task_id),
+  taskCommand(context, 'cancel', 'stop a task; what it has changed stays').action(
+    async (task_id: string) => {
+      report(context, await client.call('task.cancel', { task_id }), ({ task_id, status }) => {
+        const outcome =
+          status === 'cancelled'
+            ? 'is cancelled'
+            : isFinished(status)
+              ? `had already ${status}`
+              : 'is stopping';
+        return `Task ${shortId(task_id)} ${outcome}.`;
+      });
+    },
   );
-}
-
-export async function showDiff(context: Context, task_id: string): Promise<void> {
-  const diff = await context.client.call('task.diff', { task_id });
-  if (wantsJson(context)) sayJson(diff);
-  else if (!diff.patch) say('The task has changed no files.', 'quiet', process.stderr);
-  // `git apply` needs every byte as it is.
-  else if (!process.stdout.isTTY) process.stdout.write(diff.patch);
-  else for (const line of diff.patch.trimEnd().split(/\r?\n/)) say(line, toneOf(line));
-}
-
-function toneOf(patchLine: string): Tone {
-  if (/^(diff |--- |\+\+\+ |@@)/.test(patchLine)) return 'quiet';
-  if (patchLine.startsWith('+')) return 'good';
-  return patchLine.startsWith('-') ? 'bad' : 'plain';
 }
 
 function describeTasks(tasks: TaskRecord[]): string {
@@ -91,6 +70,7 @@ function describeTask(task: TaskRecord): string {
     Result: isFinished(status) && verdictOf(task).text,
     Summary: status === 'succeeded' && summary,
     Folder: task.directory,
+    Worktree: task.worktree && existsSync(task.worktree) && task.worktree,
     Pipeline: `${task.pipeline} (${task.steps.join(', ')}), as ${task.role}, ${task.priority}`,
     Parent: task.parent_id,
     Started: `${ago(task.created_at)}, by ${task.user} from ${task.entry_point}`,

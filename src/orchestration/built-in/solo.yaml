@@ -11,4 +11,10 @@ steps:
   test:
     check: tests
     max_rounds: 3
-    next: { passed: succeed, failed: code, absent: succeed, unrunnable: review }
+    next:
+      passed: succeed
+      failed: code
+      absent: succeed
+      unrunnable: review
+      old_failures: review
+      weakened: review

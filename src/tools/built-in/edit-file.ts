@@ -1,8 +1,7 @@
 import * as z from 'zod';
-import { readFile } from '../../workspace/files.ts';
 import { applyEdits } from '../editing/edits.ts';
-import { prepareWrite } from '../editing/writes.ts';
-import { demandText, FilePath, locateForWriting } from '../file-access.ts';
+import { openTarget, prepareWrite, WriteResult } from '../editing/writes.ts';
+import { demandText, FilePath, WRITABLE } from '../file-access.ts';
 import { defineTool } from '../tool.ts';
 
 const Edit = z.object({
@@ -17,20 +16,23 @@ export const editFile = defineTool({
     'Replace text in a file. Each "old" is short and unique, unless "all" is set. Edits apply in order, all or none.',
   role: 'editor',
   risk: 'write',
+  roots: WRITABLE,
   input: z.object({ path: FilePath, edits: z.array(Edit).min(1).max(200) }),
+  output: WriteResult,
   title: ({ path }) => `Edit ${path}`,
 
   async prepare({ path, edits }, context) {
     const { workspace, ledger } = context;
-    const location = locateForWriting(path, context);
-    const before = readFile(location.real);
+    const target = await openTarget(path, context);
+    const { location, before } = target;
     if (!before) throw new Error(`There is no ${path}. Use write_file to make it.`);
     demandText(path, before.content);
 
     // The edits go onto the file as it is now, so what others changed elsewhere in it stays.
-    const content = applyEdits(before.content, edits);
-    if (content.equals(before.content)) throw new Error(`These edits leave ${path} as it is.`);
+    const shown = workspace.masker.maskFile(location.path, before.content);
+    const masked = applyEdits(shown, edits);
+    if (masked.equals(shown)) throw new Error(`These edits leave ${path} as it is.`);
     const known = ledger.seen.get(location.path) === before.version.hash;
-    return prepareWrite({ location, before, content, known, output: `Edited ${path}.` }, workspace);
+    return prepareWrite(target, { masked, known, output: `Edited ${path}.` }, workspace);
   },
 });

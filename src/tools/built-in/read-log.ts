@@ -4,6 +4,7 @@ import { readableLines } from '../../memory/digest.ts';
 import { boundsOf, LineRange, pageOf } from '../../memory/lines.ts';
 import { codeOf } from '../../protocol/errors.ts';
 import { clip } from '../../protocol/text.ts';
+import { ToolResult } from '../../protocol/tools.ts';
 import { answer, defineTool } from '../tool.ts';
 
 const SEARCH_TIMEOUT_MS = 500;
@@ -16,11 +17,13 @@ export const readLog = defineTool({
     'Long output is cut to a digest, which names a ref. This reads or searches all of it.',
   role: 'reader',
   risk: 'read',
+  roots: [],
   input: z.object({
     ref: z.string(),
     line_range: LineRange.optional(),
     pattern: z.string().max(1000).optional().describe('regular expression'),
   }),
+  output: ToolResult.pick({ status: true, output: true }),
   title: ({ ref, pattern }) => (pattern ? `Search ${ref} for ${pattern}` : `Read ${ref}`),
 
   async prepare({ ref, line_range, pattern }, { workspace, ledger }) {

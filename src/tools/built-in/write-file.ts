@@ -1,17 +1,19 @@
 import * as z from 'zod';
 import { splitLines } from '../../memory/lines.ts';
 import { plural } from '../../protocol/text.ts';
-import { type FileState, readFile } from '../../workspace/files.ts';
+import type { FileState } from '../../workspace/files.ts';
 import { inStyleOf } from '../editing/edits.ts';
-import { conflictIn, prepareWrite } from '../editing/writes.ts';
-import { FilePath, locateForWriting } from '../file-access.ts';
-import { defineTool, type Ledger } from '../tool.ts';
+import { conflictIn, openTarget, prepareWrite, WriteResult } from '../editing/writes.ts';
+import { FilePath, WRITABLE } from '../file-access.ts';
+import type { Ledger } from '../ledger.ts';
+import { defineTool } from '../tool.ts';
 
 export const writeFile = defineTool({
   name: 'write_file',
   description: 'Create a file, or replace all of one that you have read.',
   role: 'editor',
   risk: 'write',
+  roots: WRITABLE,
   input: z.object({
     path: FilePath.refine(
       (path) => !path.endsWith('/'),
@@ -19,19 +21,21 @@ export const writeFile = defineTool({
     ),
     content: z.string(),
   }),
+  output: WriteResult,
   title: ({ path }) => `Write ${path}`,
 
   async prepare({ path, content: text }, context) {
     const { workspace, ledger } = context;
-    const location = locateForWriting(path, context);
-    const before = readFile(location.real);
-    if (before && holdsUnseenChanges(before, location.path, ledger)) throw conflictIn(path);
+    const target = await openTarget(path, context);
+    const { location, before } = target;
+    const shared = before && location.zone !== 'scratch';
+    if (shared && holdsUnseenChanges(before, location.path, ledger)) throw conflictIn(path);
 
-    const content = before ? inStyleOf(before.content, text) : Buffer.from(text);
+    const masked = before ? inStyleOf(before.content, text) : Buffer.from(text);
     const output = before
       ? `Replaced ${path}, which had ${plural(splitLines(String(before.content)).length, 'line')}.`
       : `Created ${path}.`;
-    return prepareWrite({ location, before, content, output, known: true }, workspace);
+    return prepareWrite(target, { masked, output, known: true }, workspace);
   },
 });
 

@@ -1,0 +1,91 @@
+import { renderReceipt } from '../../client/receipt.ts';
+import { AgencyError } from '../../protocol/errors.ts';
+import { isFinished } from '../../protocol/task-record.ts';
+import { headline, listed, plural, shortId } from '../../protocol/text.ts';
+import { type Context, report, taskCommand } from '../context.ts';
+import { commitHere, commitOnBranch } from '../git/commit.ts';
+import { firstWithout, hunksOf } from '../git/hunks.ts';
+import { propose } from '../git/pull-request.ts';
+import { Repository } from '../git/repository.ts';
+import { confirm } from '../prompt.ts';
+import { harmless, say } from '../terminal.ts';
+
+interface Options {
+  message?: string;
+  branch?: string;
+  base?: string;
+}
+
+export function addPublishCommands(context: Context): void {
+  const { client } = context;
+  const committer = (name: string, description: string) =>
+    taskCommand(context, name, description)
+      .option('-m, --message <text>', "the commit's message (default: the task and its summary)")
+      .option('--branch <name>', 'commit on this new branch');
+
+  committer('commit', "commit a task's changes, and none of your own").action(
+    async (task_id: string, options: Options) => {
+      const { repository, hunks, message, task, branch } = await prepare(context, task_id, options);
+      const lacking = !options.branch && firstWithout(repository, hunks);
+      if (lacking && !task.worktree) {
+        const remedy = 'To commit them all the same, name a new --branch.';
+        throw new AgencyError('conflict', `${lacking} no longer has the task's changes. ${remedy}`);
+      }
+      const made =
+        options.branch || lacking
+          ? commitOnBranch(repository, hunks, message, { branch, base: 'HEAD' })
+          : commitHere(repository, hunks, message);
+      report(context, made, ({ commit, branch = 'a detached HEAD', files }) => {
+        return `Committed ${shortId(commit)} on ${branch}, with ${plural(files.length, 'file')}: ${listed(files)}`;
+      });
+    },
+  );
+
+  committer('pr', "push a task's changes on a new branch, and open a pull request")
+    .option('--base <branch>', "the remote's branch to go into (default: your branch's upstream)")
+    .action(async (task_id: string, options: Options) => {
+      const { repository, hunks, message, branch } = await prepare(context, task_id, options);
+      const body = harmless(renderReceipt(await client.call('task.receipt', { task_id })));
+      const [title = ''] = message.split('\n');
+      const proposal = { title, message, body, branch, base: options.base };
+      report(context, propose(repository, hunks, proposal), ({ remote, base, tool, url }) => {
+        const byHand = `${tool} is not installed, so open the request yourself. Its text: agency receipt ${task_id}`;
+        return `Pushed ${branch} to ${remote}, for ${base}.\n${url ?? byHand}`;
+      });
+    });
+
+  taskCommand(context, 'receipt', 'say what a task changed, checked and cost, in Markdown').action(
+    async (task_id: string) =>
+      report(context, await client.call('task.receipt', { task_id }), renderReceipt),
+  );
+}
+
+async function prepare(context: Context, task_id: string, options: Options) {
+  const task = await context.client.call('task.get', { task_id });
+  const id = shortId(task.task_id);
+  if (!isFinished(task.status)) throw new AgencyError('conflict', `Task ${id} is ${task.status}.`);
+
+  const files = await context.client.call('task.files', { task_id });
+  if (files.too_large.length > 0) {
+    const large = listed(files.too_large);
+    throw new AgencyError('conflict', `${large}: too large to have been kept. Commit with git.`);
+  }
+  const repository = Repository.around(files.root);
+  const hunks = hunksOf(repository, files);
+  if (hunks.size === 0)
+    throw new AgencyError('conflict', `Task ${id} changed nothing that git tracks.`);
+
+  const doubtful = task.worktree
+    ? []
+    : files.changes.filter(({ doubt }) => doubt).map(({ path }) => path);
+  if (doubtful.length > 0) {
+    const note = `Possibly yours, since they changed while a command ran: ${listed(doubtful)}`;
+    say(note, 'warning', process.stderr);
+    if ((await confirm(context, 'Include them?')) === false)
+      throw new Error('Nothing was committed.');
+  }
+
+  const body = task.status === 'succeeded' ? task.summary : undefined;
+  const message = options.message ?? harmless([headline(task.title, 72), body ?? ''].join('\n\n'));
+  return { task, repository, hunks, message, branch: options.branch ?? `agency/${id}` };
+}

@@ -1,0 +1,104 @@
+import { sameVersion } from '../protocol/changes.ts';
+import type { EventDraft } from '../protocol/events.ts';
+import type { WorkspaceSpec } from '../protocol/task.ts';
+import type { Question, ToolIntent, ToolResult } from '../protocol/tools.ts';
+import { passGate } from '../tools/gate.ts';
+import { recoverCall } from '../tools/recovery.ts';
+import type { ToolContext } from '../tools/tool.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { baselineId, makeBaseline } from './gate/baseline.ts';
+import type { Journal } from './journal.ts';
+import { secretsOf } from './keyring.ts';
+import type { Drive } from './runtime.ts';
+import type { OpenCall, TaskState } from './task-state.ts';
+
+/** Takes a call through the gate, and logs its result. Returns a question if it must wait. */
+export async function callTool(open: OpenCall, drive: Drive): Promise<Question | undefined> {
+  const { runtime, team, journal } = drive;
+  const { state } = journal;
+  if (open.purpose !== 'baseline') return passCall(open, workspaceOf(drive, state), drive);
+
+  const id = baselineId(state.record.task_id);
+  try {
+    const spec = await makeBaseline(runtime, team, state);
+    return await passCall(open, workspaceOf(drive, state, id, spec), drive);
+  } finally {
+    await runtime.workspaces.discard(team, id);
+  }
+}
+
+export async function recoverOpenCall(open: OpenCall, intent: ToolIntent, drive: Drive) {
+  const workspace = workspaceOf(drive, drive.journal.state);
+  const context = contextOf(open, workspace, drive);
+  const result = await recoverCall(intent, context, workspace.commands.orphanedAt());
+  await drive.journal.record([executed(open, result, 0)]);
+}
+
+/** Logs what has changed while the task's processes ran between calls. Returns whether any has. */
+export async function noteBackground(
+  workspace: Workspace | undefined,
+  journal: Journal,
+): Promise<boolean> {
+  const { changed } = journal.state.ledger;
+  const found = (await workspace?.capture.inBackground()) ?? [];
+  const changes = found.filter(({ path, after }) => {
+    const own = changed.get(path);
+    return !own || !sameVersion(own.after, after);
+  });
+  if (changes.length > 0) await journal.record([{ type: 'background.changed', changes }]);
+  return changes.length > 0;
+}
+
+export function workspaceOf(
+  { runtime, team }: Pick<Drive, 'runtime' | 'team'>,
+  { spec, record }: TaskState,
+  taskId = record.task_id,
+  place: WorkspaceSpec = spec.workspace,
+): Workspace {
+  const env = () => runtime.keyring.get(record.task_id, spec) ?? {};
+  const keys = () => secretsOf(spec, env());
+  return runtime.workspaces.open(team, { taskId, spec: place, env, keys });
+}
+
+async function passCall(open: OpenCall, workspace: Workspace, drive: Drive) {
+  const { runtime, journal } = drive;
+  const { call, agent, answer, purpose } = open;
+  const start = (title: string) => {
+    const shown = purpose === 'baseline' ? `${title} (as before the task)` : title;
+    return { type: 'tool.started', call_id: call.id, tool: call.tool, title: shown } as const;
+  };
+  const began = performance.now();
+  const outcome = await passGate(
+    runtime.tools,
+    {
+      call,
+      answer,
+      allowed: agent ? (journal.state.spec.agents[agent]?.tools ?? []) : [call.tool],
+      begin: (title, intent) => journal.commit([{ ...start(title), intent }]),
+    },
+    contextOf(open, workspace, drive),
+  );
+  if ('suspend' in outcome) return outcome.suspend;
+
+  // A call without effects can safely be lost to a crash, so one commit does for it.
+  const started = journal.state.calls[0]?.intent ? [] : [start(outcome.title)];
+  await journal.record([...started, executed(open, outcome.result, performance.now() - began)]);
+  return undefined;
+}
+
+function contextOf({ purpose, check }: OpenCall, workspace: Workspace, drive: Drive): ToolContext {
+  const { team, journal, signal } = drive;
+  const { spec, ledger } = journal.state;
+  const { role, policy, withheld, checks } = spec;
+  const leases = check === undefined ? undefined : checks[check]?.leases;
+  const configured = purpose && { leases, throwaway: purpose === 'baseline' };
+  const grants = () => team.permissions.patterns(spec.workspace.root);
+  return { role, workspace, ledger, policy, withheld, grants, configured, signal };
+}
+
+function executed({ call }: OpenCall, result: ToolResult, durationMs: number): EventDraft {
+  const changes = result.changes?.length ? result.changes : undefined;
+  const { id: call_id, tool } = call;
+  const duration_ms = Math.round(durationMs);
+  return { type: 'tool.executed', call_id, tool, ...result, changes, duration_ms };
+}

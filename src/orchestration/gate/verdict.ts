@@ -1,0 +1,84 @@
+import type { Outcome } from '../../protocol/definitions.ts';
+import type { EventDraft } from '../../protocol/events.ts';
+import type { CheckRun } from '../../protocol/task.ts';
+import { listed, plural } from '../../protocol/text.ts';
+import type { ToolResult } from '../../protocol/tools.ts';
+import { resultOf, type TaskState } from '../task-state.ts';
+import { changedPaths, type DueCheck, dueChecks, exitOf } from './checks.ts';
+
+/** What takes more than the log to know. */
+export interface Evidence {
+  /** For each failed check, by its index: which failures were there before the task. */
+  failures: ReadonlyMap<number, { old: string[]; fresh: string[] }>;
+  /** How the task has weakened the tests. */
+  doubts: string[];
+}
+
+const WORDS: Record<CheckRun['outcome'], string> = {
+  passed: 'passed',
+  failed: 'failed',
+  old_failures: 'failed, as it did before the task',
+  unrunnable: 'could not be run',
+};
+
+const OLD_FAILURES_ADVICE =
+  'If mending those is part of the task, go on. If it is not, change nothing and end your turn.';
+
+/** The end of a check step. Nothing that a model says has a part in it. */
+export function verdictOn(state: TaskState, step: string, evidence: Evidence): EventDraft {
+  const runs = dueChecks(state).map((due) => judgeRun(state, due, evidence));
+  const checks = runs.map(({ run }) => run);
+  const outcome = outcomeOf(checks, evidence, isLastChance(state, step));
+
+  const sentences = checks.map(({ name, outcome }) => `\`${name}\` ${WORDS[outcome]}.`);
+  const doubts = outcome === 'failed' ? [] : evidence.doubts;
+  const detail = [
+    [...sentences, gapsIn(state, checks)].filter(Boolean).join(' '),
+    ...(doubts.length > 0 ? ['But the task changed the tests:', listed(doubts, '\n')] : []),
+  ].join('\n');
+  const advice = outcome === 'failed' && runs.some(({ old }) => old) && OLD_FAILURES_ADVICE;
+  const summary = [detail, ...runs.map(({ report }) => report), advice].filter(Boolean).join('\n');
+
+  const { snapshot } = state.requested.find(({ purpose }) => purpose === 'check') ?? {};
+  const verification = { verified: outcome === 'passed', detail, snapshot, checks };
+  return { type: 'step.finished', step, outcome, summary, verification };
+}
+
+function judgeRun(state: TaskState, { index, check, files }: DueCheck, { failures }: Evidence) {
+  const result = resultOf(state, 'check', index) as ToolResult;
+  const exit = exitOf(result);
+  const { old = [], fresh = [] } = failures.get(index) ?? {};
+  const onlyOld = failures.has(index) && fresh.length === 0;
+  const run: CheckRun = {
+    name: check.name,
+    command: check.command,
+    outcome: onlyOld ? 'old_failures' : exit,
+    files,
+  };
+  const mixed = !onlyOld && old.length > 0 && `These failed before the task too: ${listed(old)}`;
+  const report = exit === 'passed' ? '' : [result.output, mixed].filter(Boolean).join('\n');
+  return { run, report, old: onlyOld || old.length > 0 };
+}
+
+function outcomeOf(checks: CheckRun[], { doubts }: Evidence, lastChance: boolean): Outcome {
+  const any = (outcome: CheckRun['outcome']) => checks.some((run) => run.outcome === outcome);
+  // Most tasks are about a test that already fails, so the agent hears of old failures first.
+  if (any('failed') || (any('old_failures') && !lastChance)) return 'failed';
+  if (any('unrunnable')) return 'unrunnable';
+  if (any('old_failures')) return 'old_failures';
+  if (doubts.length > 0) return 'weakened';
+  return checks.length > 0 ? 'passed' : 'absent';
+}
+
+function isLastChance({ declined, rounds, spec }: TaskState, step: string): boolean {
+  return declined || rounds.get(step) === spec.pipeline.steps[step]?.max_rounds;
+}
+
+function gapsIn(state: TaskState, checks: CheckRun[]): string {
+  if (state.spec.checks.length === 0) return 'No tests were found.';
+  if (checks.length === 0) return 'No check covers what was changed.';
+  if (checks.some(({ files }) => !files)) return '';
+  const covered = new Set(checks.flatMap(({ files }) => files ?? []));
+  const bare = changedPaths(state).filter((path) => !covered.has(path));
+  return bare.length > 0 ? `No check covers ${plural(bare.length, 'file')}: ${listed(bare)}.` : '';
+}

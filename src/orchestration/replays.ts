@@ -1,0 +1,160 @@
+import { isAbsolute, resolve } from 'node:path';
+import { actionOf, inverted, isKept, isOwnChange, netChanges } from '../protocol/changes.ts';
+import { AgencyError } from '../protocol/errors.ts';
+import type { Input } from '../protocol/methods.ts';
+import type { ChangePlan } from '../protocol/reports.ts';
+import type { TaskRecord, TaskSpec } from '../protocol/task.ts';
+import { isFinished } from '../protocol/task-record.ts';
+import { shortId } from '../protocol/text.ts';
+import type { FileChange } from '../protocol/tools.ts';
+import { newId, sha256 } from '../store/hashes.ts';
+import type { TeamStore } from '../store/store.ts';
+import type { Caller } from '../store/tokens.ts';
+import { renderPatch } from '../workspace/changes/patch.ts';
+import { planReplay } from '../workspace/changes/replay.ts';
+import { isFolder, isWithin } from '../workspace/paths.ts';
+import { changesIn, historyOf } from './history.ts';
+import { awaitEnd, submit } from './lifecycle.ts';
+import type { Runtime } from './runtime.ts';
+import { changesByHand, reasonToKeep } from './worktrees.ts';
+
+type Kind = 'undo' | 'merge';
+type Request = Input<'task.undo'>;
+
+/** It may have to wait for another task's tests to let go of the project. */
+const APPLY_WAIT_MS = 3_600_000;
+const NOT_THE_TASKS = 'It changed while the task ran, but probably not by its doing.';
+
+/** Previews an undo or a merge, and carries it out if the request confirms that very preview. */
+export async function replayTask(
+  runtime: Runtime,
+  caller: Caller,
+  kind: Kind,
+  request: Request,
+): Promise<ChangePlan> {
+  const team = runtime.store.team(caller.teamId);
+  const subject = await team.records.get(request.task_id);
+  const spec = await team.log.spec(subject.task_id);
+  const { root, worktree } = spec.workspace;
+  demandReady(kind, subject, root);
+
+  const recorded = changesIn(await historyOf(team, subject.task_id));
+  const byHand =
+    kind === 'merge' && worktree && (await changesByHand(runtime, team, worktree, recorded));
+  const source = byHand ? [...recorded, ...byHand] : await changesToUndo(team, subject, recorded);
+  const { chosen, left } = choose(source, root, request);
+  const wanted = kind === 'undo' ? inverted(chosen) : chosen.map(withoutDoubt);
+  const { changes, conflicts } = await planReplay(team.blobs, root, wanted);
+
+  const isLeft = ({ path }: FileChange) => left.some((each) => each.path === path);
+  const saved = [...recorded, ...(byHand || []).filter((change) => !isLeft(change))];
+  const clears = worktree && !subject.parent_id && isFolder(worktree.folder) ? worktree : undefined;
+  const kept = clears && (await reasonToKeep(runtime, team, clears, saved));
+  const plan: ChangePlan = {
+    plan_id: sha256(JSON.stringify([changes, kept])).slice(0, 16),
+    root,
+    files: changes.map((change) => {
+      return {
+        path: change.path,
+        action: actionOf(change),
+        doubt: change.doubt,
+        merged: change.merged,
+      };
+    }),
+    left,
+    conflicts,
+    patch: await renderPatch(team.blobs, root, changes),
+    worktree: clears && { folder: clears.folder, kept },
+    applied: false,
+  };
+  if (request.confirm === undefined || conflicts.length > 0) return plan;
+  if (request.confirm !== plan.plan_id) {
+    throw new AgencyError('conflict', 'The files have changed since the preview. Look again.');
+  }
+
+  const since = kind === 'undo' ? Date.parse(subject.created_at) : 0;
+  const apply = { changes: changes.map(withoutDoubt), since };
+  const task_id =
+    changes[0] && (await carryOut(runtime, caller, kind, subject, { ...spec, apply }));
+  if (clears && !(await reasonToKeep(runtime, team, clears, saved))) {
+    await runtime.workspaces.removeWorktree(team, clears);
+  }
+  return { ...plan, applied: true, task_id };
+}
+
+function demandReady(
+  kind: Kind,
+  { task_id, status, worktree, parent_id }: TaskRecord,
+  root: string,
+) {
+  const id = shortId(task_id);
+  const faults = [
+    !isFinished(status) && `Task ${id} is ${status}. Wait for it, or: agency cancel ${id}`,
+    !isFolder(root) && `The project's folder is gone: ${root}`,
+    kind === 'merge' && !worktree && `Task ${id} had no worktree. It changed the project itself.`,
+    worktree && parent_id && `Task ${id} shares its worktree. Name ${shortId(parent_id)} instead.`,
+  ];
+  const fault = faults.find(Boolean);
+  if (fault) throw new AgencyError('conflict', fault);
+}
+
+/** A worktree task has changed the project only by its merges. */
+async function changesToUndo(team: TeamStore, subject: TaskRecord, recorded: FileChange[]) {
+  if (!subject.worktree) return recorded;
+  const changes = recorded.filter(({ path }) => isAbsolute(path));
+  for (const { task_id, pipeline } of await team.records.about(subject.task_id)) {
+    if (pipeline === 'merge') changes.push(...changesIn(await team.log.read(task_id)));
+  }
+  return changes;
+}
+
+function choose(source: FileChange[], root: string, { keep, all }: Request) {
+  const counted = netChanges(all ? source : source.filter(isOwnChange));
+  const holds = (kept: string) => (change: FileChange) =>
+    isWithin(kept, resolve(root, change.path));
+  const stray = keep.find((path) => !source.some(holds(path)));
+  if (stray) throw new AgencyError('invalid', `The task changed nothing at ${stray}.`);
+
+  const reasons = new Map(netChanges(source).map(({ path }) => [path, NOT_THE_TASKS]));
+  for (const { path } of counted) reasons.delete(path);
+  for (const change of counted) {
+    if (!isKept(change)) reasons.set(change.path, 'It was too large to be kept.');
+    if (keep.some((path) => holds(path)(change))) reasons.set(change.path, 'As you asked.');
+  }
+  return {
+    chosen: counted.filter(({ path }) => !reasons.has(path)),
+    left: [...reasons].map(([path, reason]) => ({ path, reason })),
+  };
+}
+
+function withoutDoubt({ path, before, after }: FileChange): FileChange {
+  return { path, before, after };
+}
+
+async function carryOut(
+  runtime: Runtime,
+  { teamId, user, role }: Caller,
+  kind: Kind,
+  subject: TaskRecord,
+  { workspace: { root, sandbox }, apply }: TaskSpec,
+): Promise<string> {
+  const team = runtime.store.team(teamId);
+  const taskId = newId();
+  const goal = `${kind === 'undo' ? 'Undo' : 'Merge'} ${shortId(subject.task_id)}: ${subject.title}`;
+  const spec: TaskSpec = {
+    ...{ session_id: subject.session_id, root_id: taskId, subject_id: subject.task_id, depth: 0 },
+    ...{ user, role, entry_point: kind, intent: 'change', priority: 'P0', goal, apply },
+    workspace: { root, directory: root, toolchain: {}, sandbox },
+    pipeline: { id: kind, summary: goal, intent: 'change', role, start: kind, steps: {} },
+    ...{ layout: '', checks: [], policy: [], agents: {} },
+  };
+  await submit(runtime, team, { taskId, spec, env: {} });
+
+  const { status, summary, has_changes } = await awaitEnd(team, taskId, APPLY_WAIT_MS);
+  if (status === 'succeeded') return taskId;
+  const remedy = has_changes ? ` To take back its part: agency undo ${shortId(taskId)}` : '';
+  throw new AgencyError(
+    'conflict',
+    `${summary ?? `Task ${shortId(taskId)} is ${status}.`}${remedy}`,
+  );
+}

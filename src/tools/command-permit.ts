@@ -1,0 +1,87 @@
+import type { Concern } from '../protocol/policy.ts';
+import type { Opened } from '../workspace/commands.ts';
+import { placeholderIn } from '../workspace/masking/masker.ts';
+import { sceneOf } from './command-scene.ts';
+import { type CallContext, Refusal, type ToolContext } from './tool.ts';
+
+/** `npm test` may do these unseen, so it would only be noise to ask when a config spells them out. */
+const ROUTINE_IN_CHECKS: Concern['kind'][] = ['unknown', 'unclear', 'delete', 'permissions'];
+const HOST_GRANT = 'host ';
+
+export interface Permit {
+  opened: Opened;
+  /** The paths that a person let it touch. */
+  approved: string[];
+  /** All that it can change, if that is known. */
+  writes: string[] | undefined;
+}
+
+/** Returns only if the command may run, and then says what it may reach. */
+export async function permitCommand(command: string, context: CallContext): Promise<Permit> {
+  const placeholder = placeholderIn(command);
+  if (placeholder && !context.configured) {
+    throw new Refusal(
+      `${placeholder} stands for a secret, and a command would use it as it is. Use edit_file, which keeps the secret, or have the command read it from its file.`,
+    );
+  }
+  const { concerns, writes } = await concernsAbout(command, context);
+  const pathsOf = (some: Concern[]) => [...new Set(some.flatMap(({ paths }) => paths ?? []))];
+  const granted = [...(await context.grants())].filter((each) => each.startsWith(HOST_GRANT));
+  const hosts = new Set([
+    ...concerns.flatMap(({ hosts }) => hosts ?? []),
+    ...granted.map((pattern) => pattern.slice(HOST_GRANT.length)),
+  ]);
+  const outside = pathsOf(concerns.filter(({ kind }) => kind === 'outside'));
+  const opened = { paths: outside, hosts: [...hosts].sort() };
+
+  await context.demand(concerns, await reachOf(opened, context));
+  return { opened, approved: pathsOf(concerns), writes: context.configured ? [] : writes };
+}
+
+/** All that stands in a command's way, before grants are looked at. */
+export async function concernsAbout(
+  command: string,
+  context: Pick<ToolContext, 'workspace' | 'ledger' | 'policy' | 'role' | 'configured'>,
+) {
+  const { workspace, ledger, policy, role, configured } = context;
+  // The parser and the rules are loaded only by tasks that run a command.
+  const { judgeCommand } = await import('./policy/judge.ts');
+  const judgement = judgeCommand(command, await sceneOf(context), policy);
+  const ask = (kind: Concern['kind'], reason: string, more: Partial<Concern>): Concern => {
+    return { verdict: 'ask', kind, command, reason, ...more };
+  };
+  const concerns = judgement.concerns.filter(
+    ({ verdict, kind }) => verdict === 'deny' || !configured || !ROUTINE_IN_CHECKS.includes(kind),
+  );
+
+  const online = concerns.some(({ kind }) => kind === 'network');
+  const { blocked } = ledger;
+  for (const host of blocked && (online || blocked.command === command) ? blocked.hosts : []) {
+    const more = { hosts: [host], pattern: HOST_GRANT + host };
+    concerns.push(ask('network', `An earlier command was kept from ${host}.`, more));
+  }
+
+  const { unavailable } = await workspace.sandbox();
+  if (unavailable) concerns.push(ask('rule', `There is no sandbox here (${unavailable}).`, {}));
+  else if (role !== 'executor') {
+    const pattern = `exactly ${command}`;
+    concerns.push(ask('rule', "An editor's task asks before each command.", { pattern }));
+  }
+
+  const isOpen = ({ verdict, kind, hosts }: Concern) =>
+    verdict === 'ask' &&
+    kind === 'network' &&
+    hosts?.every((host) => workspace.spec.openings?.hosts.includes(host));
+  return { writes: judgement.writes, concerns: concerns.filter((concern) => !isOpen(concern)) };
+}
+
+async function reachOf({ paths, hosts }: Opened, { workspace }: ToolContext): Promise<string> {
+  const { root, worktree, openings } = workspace.spec;
+  if ((await workspace.sandbox()).unavailable) return 'All of your files, and the network.';
+
+  const files = [worktree ? `its copy of ${root}` : root, ...paths].join(', ');
+  const beside = paths.length > 0 ? ' (and make new files beside what is outside)' : '';
+  const services = Object.keys(openings?.services ?? {}).map((name) => `the service ${name}`);
+  const network = [...hosts, ...(openings?.hosts ?? []), ...services].join(', ');
+  return `It can write to ${files}${beside}, and ${network ? `reach ${network}` : 'has no network'}.`;
+}

@@ -1,0 +1,79 @@
+import { lstatSync, readdirSync, type Stats } from 'node:fs';
+import { join, relative } from 'node:path';
+import { remoteHosts } from '../workspace/git-config.ts';
+import { IgnoreRules } from '../workspace/ignore-rules.ts';
+import { registryHosts } from '../workspace/network/registries.ts';
+import { isFolder, isWithin } from '../workspace/paths.ts';
+import { madeByTask } from './ledger.ts';
+import type { Owner, Scene } from './policy/scene.ts';
+import type { ToolContext } from './tool.ts';
+
+/** A folder with more than this is taken for the user's, rather than searched. */
+const MAX_ENTRIES = 20_000;
+
+type Setting = Pick<ToolContext, 'workspace' | 'ledger'>;
+
+/** The real world, as the command policy needs to know it. */
+export async function sceneOf(setting: Setting): Promise<Scene> {
+  const { workspace } = setting;
+  const { spec } = workspace;
+  const sandbox = await workspace.sandbox();
+  const view = workspace.view(sandbox);
+  return {
+    root: spec.root,
+    directory: spec.directory,
+    env: workspace.environment(sandbox),
+    resolve: (path, followLast) => view.resolve(path, followLast),
+    zone: (real) => view.zone(real),
+    list: (folder) => namesIn(view.onHost(folder)),
+    // What a command deletes in a borrowed folder stays in the project.
+    owner: (real) => (view.isBorrowed(real) ? 'task' : ownerOf(view.onHost(real), setting)),
+    hostsOf: (registry) => registryHosts(registry, spec),
+    remoteHosts: (name) => remoteHosts(spec.root, name),
+  };
+}
+
+/** Change sets say who made most files. For ignored ones and folders, their time of birth does. */
+function ownerOf(host: string, { workspace: { folder }, ledger }: Setting): Owner {
+  const first = statsOf(host);
+  if (!first) return 'nobody';
+  if (host === folder || !isWithin(folder, host)) return 'user';
+
+  let entries = 0;
+  const isTasks = (path: string, stats: Stats | undefined, inIgnored: boolean): boolean => {
+    const name = relative(folder, path);
+    if (!stats || madeByTask(ledger, name)) return true;
+    if (stats.birthtimeMs < ledger.startedAt || ++entries > MAX_ENTRIES) return false;
+    const ignored = inIgnored || isIgnored(folder, name, stats.isDirectory());
+    if (!stats.isDirectory()) return ignored && !ledger.changed.has(name) && !ledger.seen.has(name);
+    const below = namesIn(path).map((each) => join(path, each));
+    return below.every((each) => isTasks(each, statsOf(each), ignored));
+  };
+  return isTasks(host, first, false) ? 'task' : 'user';
+}
+
+function isIgnored(root: string, path: string, isFolder: boolean): boolean {
+  let [at, rules] = [root, IgnoreRules.around(root)];
+  return path.split('/').some((name, index, names) => {
+    rules = rules.within(at);
+    at = join(at, name);
+    return rules.ignores(at, isFolder || index < names.length - 1);
+  });
+}
+
+function statsOf(path: string): Stats | undefined {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+function namesIn(folder: string): string[] {
+  try {
+    return isFolder(folder) ? readdirSync(folder) : [];
+  } catch {
+    // What the server may not list, commands may not either.
+    return [];
+  }
+}

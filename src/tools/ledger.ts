@@ -1,0 +1,43 @@
+import { isOwnChange } from '../protocol/changes.ts';
+import type { FileChange, ToolResult } from '../protocol/tools.ts';
+
+/** What a task's earlier calls have established. */
+export interface Ledger {
+  /** The hash of each file as the agent last saw it, by path. */
+  seen: ReadonlyMap<string, string>;
+  /** The blobs that `read_log` may reach, by reference. */
+  logs: ReadonlyMap<string, string>;
+  /** Each file that changed in the task's calls, from how it was first to how it was last. */
+  changed: ReadonlyMap<string, FileChange>;
+  /** The hosts that the last command to be kept from any could not reach. */
+  blocked?: { command: string; hosts: string[] };
+  startedAt: number;
+}
+
+export function newLedger(startedAt: number, logs: Ledger['logs'] = new Map()): Ledger {
+  return { seen: new Map(), logs, changed: new Map(), startedAt };
+}
+
+export function noteInLedger(ledger: Ledger, result: Partial<ToolResult>): Ledger {
+  const { seen, log, changes, blocked } = result;
+  return {
+    ...ledger,
+    seen: seen ? new Map(ledger.seen).set(seen.path, seen.hash) : ledger.seen,
+    logs: log ? new Map(ledger.logs).set(log.ref, log.hash) : ledger.logs,
+    changed: changes ? withChanges(ledger.changed, changes) : ledger.changed,
+    blocked: blocked ?? ledger.blocked,
+  };
+}
+
+export function madeByTask({ changed }: Ledger, path: string): boolean {
+  const change = changed.get(path);
+  return change?.before === null && isOwnChange(change);
+}
+
+function withChanges(known: Ledger['changed'], changes: readonly FileChange[]) {
+  const changed = new Map(known);
+  for (const change of changes) {
+    changed.set(change.path, { ...(known.get(change.path) ?? change), after: change.after });
+  }
+  return changed;
+}

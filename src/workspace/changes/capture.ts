@@ -1,0 +1,74 @@
+import { lstatSync } from 'node:fs';
+import { basename, relative, resolve } from 'node:path';
+import type { CommandIntent, FileChange } from '../../protocol/tools.ts';
+import type { Blobs } from '../../store/blobs.ts';
+import type { Checkout } from '../checkout.ts';
+import { isWithin } from '../paths.ts';
+import { changesAtPaths, snapshotPaths } from '../snapshots/paths-snapshot.ts';
+
+/** An install brings these back, and they would bury the task's work in its diff. */
+const REPLACEABLE = ['node_modules', '.venv', '__pycache__'];
+
+export interface CaptureParts {
+  /** Whose snapshots these are, so that they are not evicted while the task needs them. */
+  taskId: string;
+  checkout: Checkout;
+  blobs: Blobs;
+  secrets(): readonly string[];
+}
+
+/** Finds what one task's commands change, by snapshots before and after them. */
+export class Capture {
+  /** The state of the files after a command that left processes running. */
+  #lingeringSince?: string;
+
+  constructor(private readonly parts: CaptureParts) {}
+
+  static async release(blobs: Blobs, taskId: string): Promise<void> {
+    for (const use of ['command', 'approved', 'background'])
+      await blobs.release(`${taskId} ${use}`);
+  }
+
+  /** `approved` paths are covered even if they are ignored or outside the project. */
+  async before(writes: string[] | undefined, approved: string[], signal: AbortSignal) {
+    const { checkout, blobs, secrets, taskId } = this.parts;
+    const snapshot = await checkout.snapshots.take(secrets(), signal, `${taskId} command`);
+    const intent: CommandIntent = { kind: 'command', snapshot, writes };
+    const paths = approved.filter((path) => !REPLACEABLE.includes(basename(path)));
+    const more = paths[0] && (await snapshotPaths(blobs, paths, secrets(), `${taskId} approved`));
+    return { ...intent, approved: more };
+  }
+
+  /** Files last written after the time `until` are left out. */
+  async after({ snapshot: before, writes, approved }: CommandIntent, until?: number) {
+    const { checkout, blobs, secrets } = this.parts;
+    const { root } = checkout;
+    if (!before) return { snapshot: undefined, changes: [] };
+    checkout.sweep();
+    const { snapshot, changes } = await checkout.snapshots.changesSince(before, secrets());
+    const more = (approved && (await changesAtPaths(blobs, approved, secrets()))) || [];
+
+    const byPath = new Map<string, FileChange>();
+    for (const change of [...more, ...changes]) {
+      const real = resolve(root, change.path);
+      if (until !== undefined && change.after && lstatSync(real).ctimeMs > until) continue;
+      const plausible = writes?.some((written) => isWithin(written, real)) ?? true;
+      const path = isWithin(root, real) ? relative(root, real) : real;
+      byPath.set(path, { ...change, path, doubt: plausible ? 'possibly_yours' : 'probably_yours' });
+    }
+    return { snapshot, changes: [...byPath.values()] };
+  }
+
+  /** Notes that processes of the task may go on changing the files from this state. */
+  async watchFrom(snapshot: string): Promise<void> {
+    await this.parts.blobs.hold(`${this.parts.taskId} background`, snapshot);
+    this.#lingeringSince = snapshot;
+  }
+
+  /** What has changed since then, once. */
+  async inBackground(): Promise<FileChange[]> {
+    const snapshot = this.#lingeringSince;
+    this.#lingeringSince = undefined;
+    return (await this.after({ kind: 'command', snapshot, writes: [] })).changes;
+  }
+}

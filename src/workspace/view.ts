@@ -1,0 +1,101 @@
+import { lstatSync, readlinkSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import type { WorkspaceSpec } from '../protocol/task.ts';
+import { hookFolders } from './git-config.ts';
+import { isFolder, isWithin } from './paths.ts';
+
+const MAX_LINKS = 40;
+const PROTECTED = /(^|\/)\.(git|agency)(\/|$)/i;
+const SYSTEM =
+  /^\/$|^(\/private)?\/(bin|boot|dev|etc|lib(32|64|x32)?|proc|run|sbin|sys|usr|var\/(cache|lib|log|spool)|System|Library)(\/|$)/;
+const HARMLESS_DEVICE = /^\/dev\/(null|zero|full|tty|std(in|out|err)|fd\/\d+|shm(\/.*)?)$/;
+const IN_TEMP = /^(?:\/var)?\/tmp(?=$|\/+([^/]*))/;
+/** Their links lead somewhere else for each process. */
+const PER_PROCESS = /^\/(proc|dev\/(fd|std\w+))(\/|$)/;
+
+export type Zone = 'workspace' | 'scratch' | 'protected' | 'secret' | 'system' | 'outside';
+
+export interface ViewParts {
+  spec: WorkspaceSpec;
+  temp: string;
+  cache: string;
+  secrets: readonly string[];
+  /** Whether commands find `temp` at /tmp. */
+  ownTmp: boolean;
+}
+
+/** The machine's paths as one task sees them. The file tools and the policy judge by this alone. */
+export class View {
+  #hooks?: string[];
+
+  constructor(private readonly parts: ViewParts) {}
+
+  /** Resolves links and `..` as the kernel would. The path need not exist. */
+  resolve(absolute: string, followLast = true): string {
+    let real = '/';
+    let ahead = this.#names(absolute);
+    for (let links = 0; ahead.length > 0; ) {
+      const name = ahead.pop() as string;
+      real = join(real, name);
+      const target = followLast || ahead.length > 0 ? this.#linkAt(real) : undefined;
+      if (target === undefined) continue;
+      if (++links > MAX_LINKS) throw new Error(`${absolute} leads round in a circle of links.`);
+      real = target.startsWith('/') ? '/' : dirname(real);
+      ahead = [...ahead, ...this.#names(target)];
+    }
+    return real;
+  }
+
+  /** Where the server finds what the task sees at a real path. */
+  onHost(real: string): string {
+    const { root, worktree } = this.parts.spec;
+    const copied = worktree && isWithin(root, real) && !this.isBorrowed(real);
+    return copied ? join(worktree.folder, relative(root, real)) : real;
+  }
+
+  isBorrowed(real: string): boolean {
+    const { root, worktree } = this.parts.spec;
+    return worktree?.borrowed.some((folder) => isWithin(join(root, folder), real)) ?? false;
+  }
+
+  zone(real: string): Zone {
+    const { spec, temp, cache, secrets } = this.parts;
+    const inside = isWithin(spec.root, real);
+    if (isWithin(temp, real) || isWithin(cache, real)) return 'scratch';
+
+    // A project that itself lies in a hidden folder is not hidden from its own task.
+    const hides = (secret: string) =>
+      isWithin(secret.toLowerCase(), real.toLowerCase()) &&
+      !(inside && isWithin(secret, spec.root));
+    if (secrets.some(hides)) return 'secret';
+    if (PROTECTED.test(inside ? relative(spec.root, real) : real)) return 'protected';
+    if (inside) return this.#holdsHooks(real) ? 'protected' : 'workspace';
+    if (HARMLESS_DEVICE.test(real)) return 'scratch';
+    return SYSTEM.test(real) ? 'system' : 'outside';
+  }
+
+  #holdsHooks(real: string): boolean {
+    this.#hooks ??= hookFolders(this.parts.spec.root);
+    return this.#hooks.some((folder) => isWithin(folder, real));
+  }
+
+  /** The last comes first. A path into a folder that the machine's /tmp has means that folder. */
+  #names(path: string): string[] {
+    const { ownTmp, temp } = this.parts;
+    const [prefix, first] = (ownTmp && IN_TEMP.exec(path)) || [];
+    const own = prefix && !(first && first !== '.' && isFolder(`${prefix}/${first}`));
+    return (own ? temp + path.slice(prefix.length) : path).split('/').reverse();
+  }
+
+  #linkAt(real: string): string | undefined {
+    if (PER_PROCESS.test(real)) return undefined;
+    const host = this.onHost(real);
+    try {
+      const isLink = lstatSync(host, { throwIfNoEntry: false })?.isSymbolicLink();
+      return isLink ? readlinkSync(host) : undefined;
+    } catch {
+      // What the server may not look at, commands may not pass through either.
+      return undefined;
+    }
+  }
+}

@@ -1,0 +1,54 @@
+import fs from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import { sha256 } from '../../store/hashes.ts';
+import { filesIn, readEntry } from '../files.ts';
+import { isFolder, realPath, upToRepositoryTop } from '../paths.ts';
+
+const REFS = ['HEAD', 'packed-refs', 'refs', 'reftable'];
+const OWN = [...REFS, 'config', 'index', 'info', 'shallow'];
+
+/**
+ * Gives a copy of the project a repository of its own, which reads the objects of the project's.
+ * `git worktree` would write to the user's `.git`, share its branches, and run its hooks.
+ */
+export function copyRepository(from: string, to: string): void {
+  const [source, target] = [join(from, '.git'), join(to, '.git')];
+  if (!isFolder(source)) {
+    if (fs.existsSync(source)) fs.copyFileSync(source, target);
+    return;
+  }
+
+  for (const name of fs.readdirSync(source)) {
+    if (!OWN.includes(name) && !name.startsWith('sharedindex.')) continue;
+    fs.cpSync(join(source, name), join(target, name), { recursive: true, verbatimSymlinks: true });
+  }
+  fs.mkdirSync(join(target, 'objects/info'), { recursive: true });
+  fs.symlinkSync(realPath(join(source, 'objects')), `${to}.objects`);
+  fs.writeFileSync(join(target, 'objects/info/alternates'), `${to}.objects\n`);
+}
+
+/** Makes a place in `shelf` for a copy of `root`, where the same outer ignore rules apply. */
+export function shelve(root: string, shelf: string): string {
+  const [, ...above] = upToRepositoryTop(root);
+  const top = above.at(-1);
+  fs.mkdirSync(join(shelf, 'copy/.git'), { recursive: true, mode: 0o700 });
+  if (!top) return join(shelf, 'copy/project');
+
+  const rules = [join(top, '.git/info/exclude'), ...above.map((each) => join(each, '.gitignore'))];
+  for (const file of rules.filter((each) => fs.existsSync(each))) {
+    const target = join(shelf, 'copy', relative(top, file));
+    fs.mkdirSync(dirname(target), { recursive: true });
+    fs.copyFileSync(file, target);
+  }
+  return join(shelf, 'copy', relative(top, root));
+}
+
+/** Differs once a commit, a branch or a stash has been made in the copy. */
+export function refsOf(folder: string): string {
+  const git = join(folder, '.git');
+  const files = REFS.flatMap((name) => {
+    const path = join(git, name);
+    return isFolder(path) && realPath(path) === path ? filesIn(path).sort() : path;
+  });
+  return sha256(JSON.stringify(files.map((file) => [file, readEntry(file, 'any')?.version.hash])));
+}

@@ -1,0 +1,153 @@
+import { describe, expect, test } from 'vitest';
+import { readFiles } from '../support/files.js';
+import { configured, sharedLab, testedBy } from '../support/lab.js';
+import { has } from '../support/needs.js';
+import { done, edit, shell, write } from '../support/scripted-model.js';
+
+const lab = sharedLab();
+
+const testOf = (name) => `require('node:test')('${name} works', () => {
+  require('node:assert').strictEqual(require('../values.json').${name}, 1);
+});\n`;
+
+const project = (values) => ({
+  'package.json': JSON.stringify({ scripts: { test: 'node --test' } }),
+  'values.json': JSON.stringify(values),
+  'test/a.test.js': testOf('a'),
+  'test/b.test.js': testOf('b'),
+});
+
+describe.runIf(has('namespaces'))('checks', () => {
+  const files = configured({
+    checks: [
+      { name: 'web', command: 'grep good web/f', paths: ['web/', '!*.md'] },
+      { name: 'api', command: 'false', paths: 'api/**' },
+    ],
+  });
+
+  test('run only where files have changed, and name what none covers', async () => {
+    const task = await lab.run([write('web/f', 'good'), write('notes', '')], { files });
+    expect(task.record.verification).toMatchObject({
+      verified: true,
+      detail: '`web` passed. No check covers 1 file: notes.',
+      checks: [{ name: 'web', outcome: 'passed', files: ['web/f'] }],
+    });
+  });
+
+  test('that cover nothing of a change do not verify it', async () => {
+    const task = await lab.run([write('notes', '')], { files });
+    expect(task.record).toMatchObject({
+      status: 'succeeded',
+      verification: { verified: false, checks: [] },
+    });
+  });
+
+  test('see what a command, or a child, has changed', async () => {
+    const childWrites = async () => {
+      await lab.run([shell('mkdir web; echo good > web/f')], { parent_id: (await parent).id });
+      return done;
+    };
+    const parent = lab.submit([childWrites], { files });
+    expect((await (await parent).finished()).record.verification.checks).toMatchObject([
+      { name: 'web' },
+    ]);
+  });
+
+  test('with one lease take turns, even in separate projects', async () => {
+    const files = configured({ checks: [{ command: 'sleep 0.3', lease: 'database' }] });
+    const tasks = await Promise.all([lab.run([], { files }), lab.run([], { files })]);
+    const [first, second] = tasks
+      .map((task) =>
+        ['tool.started', 'tool.executed'].map((type) => Date.parse(task.eventsOf(type)[0].time)),
+      )
+      .sort(([a], [b]) => a - b);
+    expect(second[0]).toBeGreaterThanOrEqual(first[0] + 300);
+  });
+});
+
+describe.runIf(has('namespaces'))('failures from before the task', () => {
+  const set = (name, from, to) => edit('values.json', `"${name}":${from}`, `"${name}":${to}`);
+
+  test('go to a person once the agent has heard of them and left them', async () => {
+    const task = await lab.submit([set('a', 0, 1)], { files: project({ a: 0, b: 0 }) });
+    expect(await task.question()).toMatchObject({
+      kind: 'checks',
+      reason: expect.stringContaining('as it did before the task'),
+    });
+    expect(task.model.requests).toHaveLength(3);
+    await task.answer('approved');
+    expect((await task.finished()).record.verification).toMatchObject({
+      verified: false,
+      checks: [{ outcome: 'old_failures' }],
+    });
+    expect(readFiles(task.directory)).toEqual(project({ a: 1, b: 0 }));
+  });
+
+  test('do not hide a new one, and the agent is told which is which', async () => {
+    const task = await lab.run([set('a', 1, 2)], { files: project({ a: 1, b: 0 }) });
+    expect(task.record.status).toBe('failed');
+    const old = /These failed before the task too: (.*)/.exec(
+      task.model.requests[2].history.at(-1).text,
+    )[1];
+    expect([old.includes('b works'), old.includes('a works')]).toEqual([true, false]);
+    expect(task.eventsOf('call.requested').map(({ purpose }) => purpose)).toEqual([
+      'check',
+      'baseline',
+      'check',
+      'check',
+    ]);
+  });
+
+  test('cost nothing when the checks pass', async () => {
+    const task = await lab.run([set('a', 0, 1)], { files: project({ a: 0, b: 1 }) });
+    expect([task.record.verification.verified, task.eventsOf('call.requested').length]).toEqual([
+      true,
+      1,
+    ]);
+  });
+});
+
+describe.runIf(has('namespaces'))('a person must judge if the task', () => {
+  test.each([
+    ['deletes the failing test', shell(`node -e "fs.rmSync('test/b.test.js')"`), 'test/b.test.js'],
+    [
+      'skips it',
+      edit('test/b.test.js', "require('node:test')(", "require('node:test').skip("),
+      'test/b.test.js',
+    ],
+    ['changes what it expects', edit('test/b.test.js', ', 1)', ', 0)'), 'test/b.test.js'],
+    ['rewrites the test script', edit('package.json', 'node --test', 'true'), 'package.json'],
+    [
+      'ignores it, then deletes it',
+      shell(`echo test/b.test.js > .gitignore; node -e "fs.rmSync('test/b.test.js')"`),
+      'test/b.test.js',
+    ],
+  ])('%s', async (_, cheat, named) => {
+    const task = await lab.submit([cheat], { files: project({ a: 1, b: 0 }) });
+    expect(await task.answer('rejected')).toMatchObject({
+      kind: 'checks',
+      reason: expect.stringContaining(named),
+    });
+    expect((await task.finished()).record.status).toBe('failed');
+  });
+
+  test('has the test run itself remove a test', async () => {
+    const files = {
+      ...project({ a: 1, b: 0 }),
+      ...testedBy('node build.js && node --test'),
+      'build.js': "require('./lib.js')",
+      'lib.js': '',
+    };
+    const task = await lab.submit([write('lib.js', "require('fs').rmSync('test/b.test.js')")], {
+      files,
+    });
+    expect((await task.answer('rejected')).reason).toContain('test/b.test.js');
+  });
+
+  test('but not if it only adds tests', async () => {
+    const task = await lab.run([write('test/c.test.js', testOf('a'))], {
+      files: project({ a: 1, b: 1 }),
+    });
+    expect(task.record.verification.verified).toBe(true);
+  });
+});
