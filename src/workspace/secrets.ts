@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { WorkspaceSpec } from '../protocol/task.ts';
+import { settingsOf } from './network/settings.ts';
 import { existing } from './paths.ts';
 
 const IN_HOME = [
@@ -10,6 +11,7 @@ const IN_HOME = [
   '.config/gcloud .config/rclone .config/sops .terraform.d/credentials.tfrc.json .s3cfg .boto',
   '.npmrc .yarnrc.yml .pypirc .gem/credentials .cargo/credentials .cargo/credentials.toml',
   '.m2/settings-security.xml .gradle/gradle.properties .cache/huggingface/token',
+  '.composer/auth.json .config/composer/auth.json .nuget/NuGet/NuGet.Config .config/pnpm/rc',
   // Other agents' logins
   '.claude .claude.json .codex .gemini .pi .local/share/opencode .config/github-copilot',
   // Shells, where keys get exported
@@ -19,17 +21,31 @@ const IN_HOME = [
   'Library/Keychains Library/Cookies',
 ].flatMap((line) => line.split(' '));
 
+const IN_CARGO_HOME = ['credentials', 'credentials.toml'];
+
 const IN_SYSTEM = ['/etc/shadow', '/etc/gshadow', '/etc/ssh', '/etc/ssl/private'];
 
 /** What no tool and no command may touch, whether it exists yet or not. `own` are the server's. */
-export function secretPaths({ toolchain, sandbox }: WorkspaceSpec, own: string[]): string[] {
+export function secretPaths(spec: WorkspaceSpec, own: string[]): string[] {
   const named = [
     ...own,
     ...IN_SYSTEM,
-    ...existing([toolchain.HOME ?? homedir(), homedir()]).flatMap((home) => [
-      ...IN_HOME.map((name) => join(home, name)),
-      ...sandbox.hide.map((path) => resolve(home, path.replace(/^~\//, ''))),
-    ]),
+    ...settingsOf(spec).flatMap(({ path, whole }) => (whole ? [] : path)),
+    ...existing([spec.toolchain.CARGO_HOME ?? '']).flatMap((home) =>
+      IN_CARGO_HOME.map((name) => join(home, name)),
+    ),
+    ...homesOf(spec).flatMap((home) => IN_HOME.map((name) => join(home, name))),
+    ...hiddenByUser(spec),
   ];
   return [...new Set([...named, ...existing(named)])];
+}
+
+export function hiddenByUser(spec: WorkspaceSpec): string[] {
+  return homesOf(spec).flatMap((home) =>
+    spec.sandbox.hide.map((path) => resolve(home, path.replace(/^~\//, ''))),
+  );
+}
+
+function homesOf({ toolchain }: WorkspaceSpec): string[] {
+  return existing([toolchain.HOME ?? homedir(), homedir()]);
 }

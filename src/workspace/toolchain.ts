@@ -7,11 +7,21 @@ const NAMES = [
   '(JAVA|MAVEN|M2|GRADLE|GRADLE_USER|ANDROID|CARGO|RUSTUP|GEM|VOLTA|PNPM|COREPACK)_HOME',
   'RUSTUP_TOOLCHAIN DOTNET_ROOT BUN_INSTALL XDG_(CONFIG|DATA)_HOME',
   '(LC|CONDA|PYENV|RBENV|NVM|FNM|ASDF|MISE|SDKMAN|NIX|CGO)_\\w+',
+  // Mirrors, and the certificates that they need
+  'npm_config_(registry|cafile) NPM_CONFIG_(REGISTRY|CAFILE) (YARN|COREPACK_NPM)_REGISTRY',
+  '(PIP|UV)_((EXTRA_)?INDEX_URL|FIND_LINKS) PIP_(TRUSTED_HOST|CERT) UV_((DEFAULT_)?INDEX|NATIVE_TLS)',
+  'GO((NO)?(PROXY|SUMDB)|PRIVATE|INSECURE) CARGO_HTTP_CAINFO GIT_SSL_CAINFO',
+  'NODE_EXTRA_CA_CERTS SSL_CERT_(FILE|DIR) (REQUESTS|CURL)_CA_BUNDLE',
 ].flatMap((line) => line.split(' '));
 
 const TOOLCHAIN = new RegExp(`^(${NAMES.join('|')})$`);
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASS|AUTH|CREDENTIAL/;
-const SECRET_VALUE = /:\/\/[^/\s]*@|(key|token|secret|password)\w*=|\0/i;
+const SECRET_VALUE = /(key|token|secret|password)\w*=|\0/i;
+
+/** Takes the `user:password@` out of each address. */
+export function withoutLogins(text: string): string {
+  return text.replace(/:\/\/[^/\s]*@/g, '://');
+}
 
 /**
  * The variables that choose a submitter's tools. They are stored with the task and given to its
@@ -21,7 +31,9 @@ export function toolchainOf(env: Readonly<Record<string, string | undefined>>) {
   const toolchain: Record<string, string> = {};
   for (const [name, value] of Object.entries(env)) {
     if (value === undefined || !TOOLCHAIN.test(name)) continue;
-    if (!SECRET_NAME.test(name) && !SECRET_VALUE.test(value)) toolchain[name] = value;
+    if (SECRET_NAME.test(name) || SECRET_VALUE.test(value)) continue;
+    // To drop a private mirror altogether would send its packages' names to the public registry.
+    toolchain[name] = withoutLogins(value);
   }
   return toolchain;
 }

@@ -6,8 +6,9 @@ import { onTestFinished } from 'vitest';
 export async function listener(
   answer = (_, response) => response.end('hello'),
   address = { host: '127.0.0.1', port: 0 },
+  makeServer = createServer,
 ) {
-  const server = createServer(answer);
+  const server = makeServer(answer);
   const sockets = [];
   server.on('connection', (socket) => sockets.push(socket));
   await once(server.listen(address), 'listening');
@@ -25,4 +26,17 @@ export async function listener(
     connections: () => sockets.length,
     open: () => sockets.filter((socket) => !socket.destroyed).length,
   };
+}
+
+/** Serves files by path, and takes a proxy's requests as well as its own. */
+export async function registry(fileAt, makeServer) {
+  const asked = [];
+  const answer = ({ url }, response) => {
+    const path = new URL(url, 'http://own').pathname.slice(1);
+    const file = fileAt(path);
+    asked.push(path);
+    const type = path.endsWith('/') ? 'text/html' : 'application/octet-stream';
+    response.writeHead(file ? 200 : 404, { 'content-type': type }).end(file);
+  };
+  return { ...(await listener(answer, undefined, makeServer)), asked };
 }

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { networkSwitches, proxyVariables } from '../network/variables.ts';
+import { storeVariables } from './package-stores.ts';
 import type { Boundary, Sandbox } from './sandbox.ts';
 
 /** What runs before the sandbox closes is never looked up in a path that a task could write to. */
@@ -33,6 +34,7 @@ export function plainEnvironment(sandbox: Sandbox, setting: Setting): Record<str
     ...toolchain,
     ...UNATTENDED,
     ...caches,
+    ...storeVariables(toolchain, cache),
     TMPDIR: sandbox.temp ?? temp,
   };
   return { ...env, ...(sandbox.ownLoopback && proxyVariables(env)) };

@@ -3,6 +3,7 @@ import { portsOf } from '../network/loopback.ts';
 import { existing, isWithin, realPath } from '../paths.ts';
 import type { Mount, View } from './linux-init.ts';
 import { openedMounts, openedPaths } from './opened.ts';
+import { settingsMounts, storeMounts } from './package-stores.ts';
 import { lentPaths, PRIVATE } from './private-folders.ts';
 import { projectMounts } from './project-mounts.ts';
 import type { Boundary, Sandbox } from './sandbox.ts';
@@ -43,10 +44,12 @@ function mountsFor(boundary: Boundary): Mount[] {
     ...lentPaths(boundary)
       .map((path) => bind(path, false, realPath(path)))
       .filter(unopened),
+    ...storeMounts(boundary).filter(unopened),
     ...openedMounts(boundary),
     bind(cache, true),
     ...projectMounts(boundary),
     ...[...hidden, ...hostSockets()].filter((path) => path !== root).map((target) => ({ target })),
+    ...settingsMounts(boundary),
   ];
   return mounts.sort((a, b) => a.target.split('/').length - b.target.split('/').length);
 }
