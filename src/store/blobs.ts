@@ -1,9 +1,8 @@
 import type { FileChange, FileVersion } from '../protocol/tools.ts';
-import { blobsOf, contentOf } from './blob-rows.ts';
+import { contentOf, keepRows } from './blob-rows.ts';
 import { Draft } from './draft.ts';
 import { sha256 } from './hashes.ts';
 import { Quota } from './quota.ts';
-import { batches, shareEventLoop } from './slices.ts';
 import type { Database } from './tables.ts';
 
 /** A team's large content, by its hash. Clients reach a blob only through an event. */
@@ -40,23 +39,7 @@ export class Blobs {
   /** Keeps the versions in `changes` for good. One without stored content comes back `omitted`. */
   async keep(changes: FileChange[]): Promise<FileChange[]> {
     const versions = changes.flatMap(({ before, after }) => [before ?? [], after ?? []].flat());
-    const kept = new Set<string>();
-    for (const batch of batches(new Set(versions.map(({ hash }) => hash)))) {
-      await shareEventLoop();
-      await this.db
-        .updateTable('blobs')
-        .set({ kept: 1 })
-        .where('kept', '=', 0)
-        .where('team_id', '=', this.teamId)
-        .where('hash', 'in', batch)
-        .execute();
-      const rows = await blobsOf(this.db, this.teamId)
-        .select('hash')
-        .where('kept', '=', 1)
-        .where('hash', 'in', batch)
-        .execute();
-      for (const { hash } of rows) kept.add(hash);
-    }
+    const kept = await keepRows(this.db, this.teamId, new Set(versions.map(({ hash }) => hash)));
     const marked = (version: FileVersion | null): FileVersion | null =>
       !version || kept.has(version.hash) ? version : { ...version, omitted: true };
     return changes.map((change) => ({

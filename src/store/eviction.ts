@@ -1,78 +1,77 @@
-import { blobsOf, contentOf } from './blob-rows.ts';
+import { contentOf } from './blob-rows.ts';
 import { batches, shareEventLoop } from './slices.ts';
 import { decodeTree } from './stored-trees.ts';
 import type { Database } from './tables.ts';
 
-const PAGE_ROWS = 2000;
+const PAGE_ROWS = 256;
 
-/** A snapshot that is in use, and the contents of its unfinished successor. */
+/** A snapshot that is in use, or the contents so far of one that is being made. */
 export interface Pin {
   teamId: string;
   snapshot?: string;
   hashes: Set<string>;
 }
 
-/** Deletes the evictable blobs that no pin and no hold reaches. */
-export async function evict(db: Database, livePins: Iterable<Pin>): Promise<void> {
-  // A snapshot gets its hold before it loses its pin, so the pins are read first.
-  const pins = [...livePins].map((pin) => ({ ...pin, hashes: [...pin.hashes] }));
-  const holds = await db.selectFrom('holds').select(['team_id as teamId', 'snapshot']).execute();
-  const teams = await db
-    .selectFrom('blobs')
-    .select('team_id')
-    .distinct()
-    .where('kept', '=', 0)
-    .execute();
-
-  for (const { team_id } of teams) {
-    const ours = ({ teamId }: { teamId: string }) => teamId === team_id;
-    const roots = [...pins, ...holds].filter(ours).flatMap(({ snapshot }) => snapshot ?? []);
-    const needed = await reachable(db, team_id, roots);
-    for (const hash of pins.filter(ours).flatMap(({ hashes }) => hashes)) needed.add(hash);
-    await sweep(db, team_id, needed);
-  }
-}
-
-async function reachable(db: Database, teamId: string, roots: string[]): Promise<Set<string>> {
-  const found = new Set<string>();
-  // The loop also meets what is added as it runs.
-  const trees = new Set(roots);
-  for (const hash of trees) {
+/** Frees about `bytes`, if it can, by deleting what no pin or hold reaches. The largest go first. */
+export async function evict(db: Database, pins: Iterable<Pin>, bytes: number): Promise<void> {
+  const needed = await neededBy(db, [...pins]);
+  // Many rows can have one charge, so a page also skips those of them that have been spared.
+  let from = { charge: 2 ** 31 - 1, spared: 0 };
+  for (let freed = 0; freed < bytes; ) {
     await shareEventLoop();
-    found.add(hash);
-    const content = await contentOf(db, teamId, hash);
-    const tree = content ? decodeTree(content) : [];
-    if ('shards' in tree) for (const shard of tree.shards) trees.add(shard);
-    else for (const [, entry] of tree) (entry.mode === 'folder' ? trees : found).add(entry.hash);
-  }
-  return found;
-}
-
-async function sweep(db: Database, teamId: string, needed: Set<string>): Promise<void> {
-  for (let last: string | undefined = ''; last !== undefined; ) {
-    await shareEventLoop();
-    const page: { hash: string; charge: number }[] = await blobsOf(db, teamId)
-      .select(['hash', 'charge'])
+    const page = await db
+      .selectFrom('blobs')
+      .select(['team_id', 'hash', 'charge'])
       .where('kept', '=', 0)
-      .where('hash', '>', last)
-      .orderBy('hash')
+      .where('charge', '<=', from.charge)
+      .orderBy('charge', 'desc')
       .limit(PAGE_ROWS)
+      .offset(from.spared)
       .execute();
-    const unneeded = page.filter(({ hash }) => !needed.has(hash));
+    if (page.length === 0) return;
+
+    const unneeded: typeof page = [];
+    for (const row of page) {
+      if (row.charge !== from.charge) from = { charge: row.charge, spared: 0 };
+      if (needed.has(row.hash)) from.spared++;
+      else unneeded.push(row);
+    }
     for (const batch of batches(unneeded, ({ charge }) => charge)) {
       await shareEventLoop();
+      const teams = [...new Set(batch.map(({ team_id }) => team_id))];
+      const hashes = batch.map(({ hash }) => hash);
       // A blob can have been kept since the page was read.
       await db
         .deleteFrom('blobs')
-        .where('kept', '=', 0)
-        .where('team_id', '=', teamId)
-        .where(
-          'hash',
-          'in',
-          batch.map(({ hash }) => hash),
-        )
+        .where('team_id', 'in', teams)
+        .where('hash', 'in', hashes)
+        .where('kept', '<>', 1)
         .execute();
+      for (const { charge } of batch) freed += charge;
     }
-    last = page.at(-1)?.hash;
   }
+}
+
+async function neededBy(db: Database, pins: Pin[]): Promise<Set<string>> {
+  // A snapshot gets its hold before it loses its pin, so the pins are read first.
+  const needed = new Set(pins.flatMap(({ hashes }) => [...hashes]));
+  const roots = pins.flatMap(({ teamId, snapshot }) => (snapshot ? { teamId, snapshot } : []));
+  const holds = await db.selectFrom('holds').select(['team_id as teamId', 'snapshot']).execute();
+
+  const treesByTeam = new Map<string, Set<string>>();
+  for (const { teamId, snapshot } of [...roots, ...holds]) {
+    treesByTeam.set(teamId, (treesByTeam.get(teamId) ?? new Set<string>()).add(snapshot));
+  }
+  for (const [teamId, trees] of treesByTeam) {
+    // The loop also meets the trees that it adds.
+    for (const hash of trees) {
+      await shareEventLoop();
+      needed.add(hash);
+      const content = await contentOf(db, teamId, hash);
+      const tree = content ? decodeTree(content) : [];
+      if ('shards' in tree) for (const shard of tree.shards) trees.add(shard);
+      else for (const [, entry] of tree) (entry.mode === 'folder' ? trees : needed).add(entry.hash);
+    }
+  }
+  return needed;
 }

@@ -1,6 +1,6 @@
 import { Mutex } from 'async-mutex';
 import { MIB } from '../protocol/limits.ts';
-import { blobsOf } from './blob-rows.ts';
+import { storedAmong } from './blob-rows.ts';
 import { evict, type Pin } from './eviction.ts';
 import { batches } from './slices.ts';
 import type { Database } from './tables.ts';
@@ -10,8 +10,8 @@ export const SOURCE_BYTES = MIB / 8;
 
 /** How full files may make the quota. Large ones cannot crowd out code, and the rest is for trees. */
 const SHARES = { large: 0.5, source: 0.85 };
-/** While all is held, eviction finds little. So it waits for this much demand, or this long. */
-const EVICT_AFTER = { share: 1 / 16, ms: 30_000 };
+/** Eviction makes this much room, and so waits for as much demand, or for a refusal this much later. */
+const EVICTION = { share: 1 / 32, retryMs: 30_000 };
 
 export interface Claim {
   hash: string;
@@ -70,24 +70,25 @@ export class Quota {
     return this.#lock.runExclusive(() => this.#admit(claims));
   }
 
+  /** Evicts a little at a time and long before the quota is full, since a command waits for it. */
   async #admit<Item extends Claim>(claims: Item[]): Promise<Item[]> {
-    const admitted = await this.#fitting(claims);
-    const full = (this.#used ?? 0) + chargeFor(admitted) > this.bytes * SHARES.source;
-    const due =
-      this.#demand >= this.bytes * EVICT_AFTER.share ||
-      performance.now() - this.#evictedAt >= EVICT_AFTER.ms;
-    if (!due || (admitted.length === claims.length && !full)) return admitted;
+    this.#used ??= await this.#count();
+    const admitted = this.#fitting(claims, this.#used);
+    const excess = this.#used + chargeFor(claims) - this.bytes * SHARES.large;
+    const step = this.bytes * EVICTION.share;
+    const waited = performance.now() - this.#evictedAt >= EVICTION.retryMs;
+    const due = this.#demand >= step || (waited && admitted.length < claims.length);
+    if (excess <= 0 || !due) return admitted;
 
     this.#used = undefined;
-    await evict(this.db, this.pins);
+    await evict(this.db, this.pins, excess + step);
+    this.#used = await this.#count();
     this.#evictedAt = performance.now();
     this.#demand = 0;
-    return this.#fitting(claims);
+    return this.#fitting(claims, this.#used);
   }
 
-  async #fitting<Item extends Claim>(claims: Item[]): Promise<Item[]> {
-    this.#used ??= await this.#count();
-    let used = this.#used;
+  #fitting<Item extends Claim>(claims: Item[], used: number): Item[] {
     return claims.filter(({ size, isTree }) => {
       const share = size > SOURCE_BYTES ? SHARES.large : SHARES.source;
       const fits = isTree || used + charge(size) <= this.bytes * share;
@@ -105,13 +106,11 @@ export class Quota {
   }
 
   async #notStored(teamId: string, contents: Content[]): Promise<Content[]> {
-    const fresh = new Map(contents.map((item) => [item.hash, item]));
+    // In the order of the index, each of its pages is written once.
+    const sorted = contents.toSorted((a, b) => (a.hash < b.hash ? -1 : Number(a.hash > b.hash)));
+    const fresh = new Map(sorted.map((item) => [item.hash, item]));
     for (const batch of batches(fresh.keys())) {
-      const rows = await blobsOf(this.db, teamId)
-        .select('hash')
-        .where('hash', 'in', batch)
-        .execute();
-      for (const { hash } of rows) fresh.delete(hash);
+      for (const hash of await storedAmong(this.db, teamId, batch)) fresh.delete(hash);
     }
     return [...fresh.values()];
   }
