@@ -5,6 +5,8 @@ import { looksBinary } from './text.ts';
 /** A diff takes time quadratic in the number of changes. Past this, files count as rewritten. */
 export const MAX_CHANGED_LINES = 2000;
 
+const LINE = /[^\n]*\n|[^\n]+/g;
+
 /** Lines `start` up to `end` of the base give way to `text`. */
 interface Hunk {
   start: number;
@@ -71,7 +73,7 @@ function mergeContents(base: Buffer, ours: Buffer, theirs: Buffer): Buffer | und
 }
 
 function linesOf(content: Buffer): string[] {
-  return content.toString('latin1').match(/[^\n]*\n|[^\n]+/g) ?? [];
+  return content.toString('latin1').match(LINE) ?? [];
 }
 
 function inLineEndsOf(ours: Buffer, base: Buffer, content: Buffer): Buffer {
@@ -96,5 +98,12 @@ function hunksOf(base: string[], side: string[]): Hunk[] {
     }
     if (!added) at += value.length;
   }
-  return hunks;
+  return hunks.flatMap(lineByLine);
+}
+
+/** So that a side which has one of the other's changes, next to its own, is seen to have it. */
+function lineByLine(hunk: Hunk): Hunk[] {
+  const lines = hunk.text.match(LINE) ?? [];
+  if (lines.length !== hunk.end - hunk.start) return [hunk];
+  return lines.map((text, i) => ({ start: hunk.start + i, end: hunk.start + i + 1, text }));
 }

@@ -63,6 +63,10 @@ export async function passGate(
     if (open[0]?.verdict === 'deny') throw new Refusal(`Not allowed. ${reasonsOf(open)}`);
     if (open.length === 0) return;
     const question = questionAbout(open, { title, reach, risk: tool.risk });
+    // A pattern is stored for good, and shown to the whole team.
+    if (question.patterns?.some((each) => workspace.masker.mask(each) !== each)) {
+      question.patterns = undefined;
+    }
     if (!isDeepStrictEqual(question, answer?.question)) throw new Suspension(question);
   };
   const callContext: CallContext = {

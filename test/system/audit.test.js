@@ -14,8 +14,9 @@ const TOKEN = ['ghp', 'aB3dE5gH7jK9mN1pQ3sT5vW7yZ9bC1dF3hJ5'].join('_');
 
 describe.runIf(has('namespaces'))('the audit trail', () => {
   test('has every call, answer and administrative change', async () => {
-    const script = [read('f'), call('teleport', {}), shell(`odd-tool ${TOKEN}`)];
+    const script = [read('f'), call('teleport', {}), shell(`odd-tool ${TOKEN}`), shell('odd-tool')];
     const task = await lab.submit(script, { files: { ...testedBy('true'), f: 'x' } });
+    expect((await task.answer('approved')).patterns).toBeUndefined();
     await task.answer('approved', undefined, true);
     await task.finished();
     await lab.agency(['token', 'create', '--name', 'ci']);
@@ -42,6 +43,8 @@ describe.runIf(has('namespaces'))('the audit trail', () => {
       { tool: 'teleport', status: 'refused' },
       { action: 'approval.resolved', status: 'approved', user },
       { tool: 'run_command', arguments: expect.stringContaining('odd-tool [secret:') },
+      { action: 'approval.resolved' },
+      { tool: 'run_command' },
       { tool: 'run_command', step: 'test', trigger: 'api check' },
     ]);
     const { stdout } = await lab.agency(['audit', 'export']);
@@ -108,7 +111,7 @@ describe.runIf(has('namespaces'))('secrets', () => {
   test('reach neither the model, the log nor the audit trail', async () => {
     const script = [
       shell('cut -d= -f2 .env; seq 500; cat ci.yml'),
-      call('read_log', { ref: 'log1', pattern: PASSWORD.slice(0, 6) }),
+      call('read_log', { ref: 'log2', pattern: PASSWORD.slice(0, 6) }),
       read('.env'),
       read('ci.yml'),
       edit('.env', 'DB_PASSWORD=wrong\nPORT=1', 'x'),

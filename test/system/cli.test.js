@@ -53,7 +53,11 @@ test('run --detach, tasks, show, cancel and watch tell one story', async () => {
     stdout: expect.stringContaining('Cancelled by'),
   });
   expect((await lab.agency(['watch', id, '--after', '999'])).code).toBe(1);
-  expect((await lab.agency(['diff', id, '--json'])).json).toEqual({ files: [], patch: '' });
+  expect((await lab.agency(['diff', id, '--json'])).json).toEqual({
+    files: [],
+    patch: '',
+    left_out: [],
+  });
 });
 
 test('a question with no terminal exits with 3, and the task stays open', async () => {
@@ -124,6 +128,7 @@ test('doctor names each problem, even one in the config that the server starts w
   expect(json.filter(({ name }) => name !== 'sandbox')).toMatchObject([
     { name: 'config', status: 'ok' },
     { name: 'model', status: 'ok', detail: expect.stringContaining('OPENAI_API_KEY') },
+    { name: 'policy', status: 'ok' },
     { name: 'tests', status: 'ok', detail: expect.stringContaining('make check') },
   ]);
 });
@@ -150,6 +155,8 @@ describe.runIf(has('tmux'))('at a terminal', () => {
       () => typeAhead(),
       write('../second', 'x'),
       write('../third', 'x'),
+      write('../third', 'y'),
+      write('../fourth', 'x'),
     ]);
     const tmux = (...args) =>
       execFileSync('tmux', ['-S', join(lab.folder, 'tmux'), ...args], {
@@ -162,7 +169,7 @@ describe.runIf(has('tmux'))('at a terminal', () => {
     };
     const screen = () => tmux('capture-pane', '-p').trim();
     const prompted = (name) =>
-      expect.poll(screen).toMatch(new RegExp(`/${name}\\nApprove\\? \\[y/n\\]$`));
+      expect.poll(screen).toMatch(new RegExp(`/${name}\\nApprove\\? .*\\[y/n/a\\]$`));
     tmux(
       'new-session',
       '-d',
@@ -182,8 +189,16 @@ describe.runIf(has('tmux'))('at a terminal', () => {
     const [{ task_id }] = await lab.client.call('task.list', {});
     await lab.agency(['approve', task_id]);
     await prompted('third');
+    tmux('send-keys', 'a', 'Enter');
+    await prompted('fourth');
     tmux('send-keys', 'C-c');
     await expect.poll(screen).toMatch(/Detached.*exit 130/s);
-    expect(model.results()).toEqual([expect.stringContaining('rejected'), 'Created ../second.']);
+    expect(model.results().map((result) => result.split(' ')[0])).toEqual([
+      'The',
+      'Created',
+      'Created',
+      'Replaced',
+    ]);
+    expect(model.results()[0]).toContain('rejected');
   });
 });

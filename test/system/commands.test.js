@@ -164,7 +164,9 @@ describe.runIf(has('namespaces'))('run_command', () => {
     const directory = commitAll(lab.project(files));
     const change =
       'sed -i s/a/b/ edited; rm -r old; chmod +x tool; ln -s kept link; mkdir build; touch build/o kept';
-    const task = await lab.run([shell(change)], { directory });
+    const task = await lab.submit([shell(change)], { directory });
+    await task.answer('approved');
+    await task.finished();
 
     const { files: changed, patch } = await task.call('task.diff');
     expect(changed).toEqual(['edited', 'link', 'old/gone', 'tool']);

@@ -39,10 +39,13 @@ describe.runIf(has('namespaces'))('the solo pipeline', () => {
   });
 
   test('believes the exit code and not the model, for a bounded number of rounds', async () => {
-    const task = await lab.run(() => ({ text: 'All tests pass!' }), { files });
+    const claim = { text: 'All tests pass!' };
+    const task = await lab.run([edit('f', 'fixed', 'broken'), claim, claim, claim], {
+      files: { ...files, f: 'fixed' },
+    });
     expect(task.record).toMatchObject({
       status: 'failed',
-      model_calls: 3,
+      model_calls: 4,
       summary: expect.stringContaining('FAIL: f is broken'),
     });
   });
@@ -60,7 +63,8 @@ describe.runIf(has('namespaces'))('the solo pipeline', () => {
   test('runs the tests without what the agent left running', async () => {
     const helper = 'while sleep 0.05; do echo fixed > f; done & sleep 0.2';
     const files = { ...testedBy('echo broken > f; sleep 0.3; grep fixed f'), f: '' };
-    expect((await lab.run([shell(helper)], { files })).record.status).toBe('failed');
+    const task = await lab.submit([shell(helper)], { files });
+    expect((await task.answer('rejected')).reason).toContain('failed');
   });
 
   test('asks a person if the tests cannot be run', async () => {

@@ -289,7 +289,7 @@ describe.runIf(has('namespaces'))('undo after commands', () => {
       const before = text();
       const plan = await task.call('task.undo');
       const { task_id } = await task.call('task.undo', { confirm: plan.plan_id });
-      if (plan.conflicts.length > 0) return expect(text()).toBe(before);
+      if (plan.conflicts.length > 0) return void expect(text()).toBe(before);
 
       expect(text()).not.toContain('task');
       for (const { mark, name, isSure } of saves) {

@@ -17,6 +17,7 @@ function merge(base, ours, theirs) {
 test.each([
   ['neighbouring lines', 'a\nb\n', 'A\nb\n', 'a\nB\n', 'A\nB\n'],
   ['the same change twice', 'a\nb\nc\n', 'A\nb\nC\n', 'A\nb\nc\n', 'A\nb\nC\n'],
+  ['the same change beside another', 'a\nb\n', 'A\nB\n', 'a\nB\n', 'A\nB\n'],
   ['line ends that were converted', 'a\nb\n', 'A\r\nb\r\n', 'a\nB\n', 'A\r\nB\r\n'],
   ['bytes that are not UTF-8', '\xff\nb\n\xe9', '\xff\nB\n\xe9', '\xfe\nb\n\xe9', '\xfe\nB\n\xe9'],
   ['one line changed in two ways', 'a\n', 'b\n', 'c\n', 'conflict'],
