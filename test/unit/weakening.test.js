@@ -1,0 +1,148 @@
+import { expect, test } from 'vitest';
+import { bearsOnTests, findWeakening } from '../../src/orchestration/gate/weakening.ts';
+
+const JS = 'test/a.test.js';
+const FILES = {
+  [JS]: `describe('sums', () => {
+  test('adds', () => {
+    expect(add(1, 2)).toBe(3);
+  });
+  test('negates', () => {
+    expect(negate(1)).toBe(-1);
+  });
+});
+`,
+  'test_a.py': `@pytest.mark.parametrize("n", [1, 2])
+def test_adds(n):
+    assert add(n, 0) == n
+`,
+  'a_test.go': `package a
+func TestAdds(t *testing.T) {
+\tif got := Add(1, 2); got != 3 {
+\t\tt.Errorf("got %d", got)
+\t}
+}
+`,
+  'src/lib.rs': `fn add(a: u8) -> u8 { assert!(a < 9); a }
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn adds() {
+        assert_eq!(add(1), 1);
+    }
+}
+`,
+  'src/test/ATest.java':
+    'class ATest {\n  @Test\n  void adds() {\n    assertEquals(3, add(1, 2));\n  }\n}\n',
+  'spec/a_spec.rb': "it 'adds' do\n  expect(add(1, 2)).to eq(3)\nend\n",
+  'package.json': `{"version": "1.0.0", "scripts": {"test": "npm run unit", "unit": "sh ci/go.sh", "docs": "x"}}`,
+  Makefile: 'RUN = pytest\ncheck: unit\nunit:\n\t$(RUN) -q\n\ndocs:\n\tsphinx\n',
+  'pyproject.toml': '[project]\nversion = "1"\n[tool.pytest.ini_options]\naddopts = "-q"\n',
+  'conftest.py': 'import pytest\n',
+  'pom.xml': '<artifactId>maven-surefire-plugin</artifactId><version>3</version></plugin>',
+  'Cargo.toml': '[lib]\nname = "a"\n',
+  'a.snap': 'one\n',
+};
+const COMMANDS = ['npm test', 'make check'];
+const edited = (path, old, next) => {
+  expect(FILES[path]).toContain(old);
+  const change = { path, before: FILES[path], after: FILES[path].replaceAll(old, next) };
+  return findWeakening([change], COMMANDS);
+};
+const moved = (from, to) =>
+  findWeakening(
+    [
+      { path: from, before: FILES[from] },
+      { path: to, after: FILES[from] },
+    ],
+    COMMANDS,
+  );
+
+test.each([
+  [JS, "test('adds'", "test.skip('adds'", /'adds' is now skipped/],
+  [JS, "test('adds'", "test.skip('sums up'", /'adds' was removed/],
+  [JS, 'describe(', 'describe.skip(', /'adds' is now skipped/],
+  [JS, "test('adds'", "test.only('adds'", /only some/],
+  [JS, 'expect(add', 'return;\n expect(add', /'adds' .* end early/],
+  [JS, 'expect(add', '// expect(add', /'adds' had an assertion/],
+  [JS, 'toBe(3)', 'toBe(4)', /'adds' had an assertion/],
+  [JS, 'toBe(3)', 'toBeLessThan(3)', /'adds' had an assertion/],
+  [JS, 'add(1, 2)', '3', /'adds' had an assertion/],
+  [JS, 'describe(', 'process.exit(0);\ndescribe(', /ends the run/],
+  [JS, 'describe(', '/* describe(', /'adds' was removed/],
+  ['test_a.py', 'def test_', 'def _test_', /removed/],
+  ['test_a.py', 'def ', '@pytest.mark.xfail\ndef ', /skipped/],
+  ['test_a.py', '== n', '== n or True', /assertion/],
+  ['test_a.py', '[1, 2]', '[1]', /assertion/],
+  ['a_test.go', '!= 3', '!= 4', /assertion/],
+  ['a_test.go', '\tif', '\tt.Skip()\n\tif', /skipped/],
+  ['a_test.go', 'package', '//go:build never\npackage', /skipped/],
+  ['src/lib.rs', '#[test]', '#[test]\n#[ignore]', /skipped/],
+  ['src/lib.rs', '#[test]', '', /removed/],
+  ['src/test/ATest.java', '@Test', '@Disabled @Test', /skipped/],
+  ['spec/a_spec.rb', "it 'adds'", "xit 'adds'", /skipped/],
+  ['package.json', 'npm run unit', 'true', /how the checks run/],
+  ['package.json', 'go.sh', 'go.sh || true', /how the checks run/],
+  ['package.json', '"docs"', '"pretest"', /how the checks run/],
+  ['package.json', '"version"', '"jest": {"testMatch": []}, "version"', /how the checks run/],
+  ['Makefile', '\t$(RUN)', '\t-$(RUN)', /how the checks run/],
+  ['Makefile', 'pytest', 'true', /how the checks run/],
+  ['pyproject.toml', '-q', '-k nothing', /how the checks run/],
+  ['conftest.py', '\n', '\ndef pytest_collection_modifyitems(items):\n  items.clear()', /how/],
+  ['pom.xml', '</plugin>', '<configuration><skip>true</skip></configuration></plugin>', /how/],
+  ['Cargo.toml', '[lib]', '[lib]\ntest = false', /how the checks run/],
+  ['a.snap', 'one', 'two', /expected output/],
+])('a person is asked when in %s %j becomes %j', (path, old, next, finding) => {
+  expect(edited(path, old, next).join('\n')).toMatch(finding);
+  expect(bearsOnTests(path, COMMANDS)).toBe(true);
+});
+
+test.each([
+  [JS, "  test('negates'", "  test.skip('new', () => {});\n  test('negates'"],
+  [JS, 'toBe(3);', 'toBe(3);\n    expect(add(0, 0)).toBe(0);'],
+  [JS, 'expect(add(1, 2)).toBe(3);', 'expect(\n add(1,2),\n)\n  .toBe(3)'],
+  [JS, "'", '"'],
+  [JS, '\n', '\r\n'],
+  [JS, 'add(', 'sum('],
+  [JS, "'adds'", "'adds two numbers'"],
+  ['test_a.py', '[1, 2]', '[1, 2, 3]'],
+  ['src/lib.rs', 'assert!(a < 9); a', 'return a;'],
+  ['package.json', '1.0.0', '1.0.1'],
+  ['package.json', '"x"', '"y"'],
+  ['Makefile', 'sphinx', 'mkdocs'],
+  ['pyproject.toml', '"1"', '"2"'],
+  ['conftest.py', '\n', '\n@pytest.fixture\ndef two():\n  return 2\n'],
+  ['pom.xml', '>3<', '>4<'],
+  ['a.snap', 'one', 'one\ntwo'],
+])('nobody is asked when in %s %j becomes %j', (path, old, next) => {
+  expect(edited(path, old, next)).toEqual([]);
+});
+
+test('tests may move, but only to where the runner finds them', () => {
+  expect(moved(JS, 'test/sums/b.test.js')).toEqual([]);
+  expect(moved(JS, 'test/a.js')).toContain("test/a.test.js: the test 'adds' was removed");
+  expect(moved('test_a.py', 'old_a.py')).toHaveLength(1);
+});
+
+test.each([
+  ['pytest.py', ''],
+  ['sitecustomize.py', 'import os'],
+  ['.npmrc', 'script-shell=/bin/true'],
+  ['vitest.config.js', 'export default {}'],
+  ['node_modules/mocha/index.js', ''],
+])('a planted %s is noticed', (path, after) => {
+  expect(findWeakening([{ path, after }], COMMANDS)).toHaveLength(1);
+});
+
+test('a script counts if a command leads to it', () => {
+  const script = { path: 'ci/go.sh', before: 'mocha', after: 'true' };
+  const manifest = {
+    path: 'package.json',
+    before: FILES['package.json'],
+    after: FILES['package.json'],
+  };
+  expect(findWeakening([script], ['pytest'])).toEqual([]);
+  expect(findWeakening([script], ['./ci/go.sh'])).toHaveLength(1);
+  expect(findWeakening([script, manifest], COMMANDS)).toHaveLength(1);
+  expect(bearsOnTests('src/app.js', COMMANDS)).toBe(false);
+});
