@@ -44,10 +44,7 @@ function linesOf(event: TaskEvent): Entry[] {
     case 'task.created': {
       const models = new Set(Object.values(event.agents).map(({ routes }) => routes[0]?.name));
       return [
-        line(
-          'quiet',
-          `Task ${shortId(event.task_id)} · ${event.pipeline.id} · ${[...models].join(', ')}`,
-        ),
+        line('quiet', [`Task ${shortId(event.task_id)}`, event.pipeline.id, ...models].join(' · ')),
         ...(event.withheld
           ? [
               line(
@@ -60,6 +57,8 @@ function linesOf(event: TaskEvent): Entry[] {
     }
     case 'task.progress':
       return [line('quiet', `── ${event.step}${event.round > 1 ? `, round ${event.round}` : ''}`)];
+    case 'tool.waiting':
+      return [line('quiet', '  Waiting for another task to let go of the files.')];
     case 'tool.started':
       return [line('plain', `  ${headline(event.title, 160)}`)];
     case 'tool.executed':

@@ -74,6 +74,7 @@ async function passCall(open: OpenCall, workspace: Workspace, drive: Drive) {
       call,
       answer,
       allowed: agent ? (journal.state.spec.agents[agent]?.tools ?? []) : [call.tool],
+      onHeldUp: () => journal.commit([{ type: 'tool.waiting', call_id: call.id, tool: call.tool }]),
       begin: (title, intent) => journal.commit([{ ...start(title), intent }]),
     },
     contextOf(open, workspace, drive),

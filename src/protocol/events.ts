@@ -52,6 +52,7 @@ export const EventDraft = z.discriminatedUnion('type', [
   }),
   event('message.completed', { agent, model, content: z.array(Part) }),
 
+  event('tool.waiting', call),
   event('tool.started', { ...call, title: z.string(), intent: ToolIntent.optional() }),
   event('tool.executed', { ...call, ...ToolResult.shape, duration_ms: z.number() }),
   event('background.changed', { changes: z.array(FileChange) }),

@@ -18,6 +18,8 @@ export interface GateRequest {
   allowed: readonly string[];
   /** What a person last said about this call. */
   answer?: { question: Question; approved: boolean; note?: string };
+  /** Tells that another task keeps the call waiting. */
+  onHeldUp(): Promise<void>;
   /** Commits the start of a call that has effects. Whatever it throws ends the attempt unrun. */
   begin(title: string, intent: ToolIntent): Promise<void>;
 }
@@ -78,7 +80,7 @@ export async function passGate(
       return location;
     },
     async lease(names) {
-      releases.push(await workspace.leases.take(names, signal));
+      releases.push(await workspace.leases.take(names, signal, request.onHeldUp));
     },
   };
 

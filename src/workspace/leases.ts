@@ -1,5 +1,8 @@
 import { isWithin } from './paths.ts';
 
+/** A shorter wait is not worth telling. */
+const LONG_WAIT_MS = 1000;
+
 interface Request {
   names: readonly string[];
   grant(): void;
@@ -14,13 +17,21 @@ export class Leases {
   #line: Request[] = [];
 
   /** Takes all of the names at once, so that no two holders can wait for each other. */
-  async take(names: readonly string[], signal: AbortSignal): Promise<() => void> {
+  async take(
+    names: readonly string[],
+    signal: AbortSignal,
+    onHeldUp?: () => Promise<void>,
+  ): Promise<() => void> {
     signal.throwIfAborted();
     const request: Request = { names, grant() {} };
     const release = () => {
       this.#line = this.#line.filter((other) => other !== request);
       this.#advance();
     };
+    let telling: Promise<void> | undefined;
+    const timer = setTimeout(() => {
+      telling = onHeldUp?.().catch(() => {});
+    }, LONG_WAIT_MS);
     await new Promise<void>((resolve, reject) => {
       const leave = () => {
         release();
@@ -33,6 +44,9 @@ export class Leases {
       };
       this.#line.push(request);
       this.#advance();
+    }).finally(() => {
+      clearTimeout(timer);
+      return telling;
     });
     return release;
   }

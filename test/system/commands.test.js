@@ -141,12 +141,14 @@ describe.runIf(has('namespaces'))('run_command', () => {
     expect(readdirSync(task.directory)).toEqual(['f']);
   });
 
-  test('a task that waits for its turn in a checkout can be cancelled', async () => {
+  test('a task that waits for its turn in a checkout says so, and can be cancelled', async () => {
     const { command, count } = sleeper();
     const first = await lab.submit([shell(command)]);
     await expect.poll(count).toBe(1);
     const second = await lab.submit([shell('touch f')], { directory: first.directory });
-    await expect.poll(() => second.model.requests).toHaveLength(1);
+    await expect
+      .poll(async () => (await second.call('task.events')).at(-1).type)
+      .toBe('tool.waiting');
 
     expect((await second.call('task.cancel')).status).toBe('cancelled');
     await first.call('task.cancel');

@@ -61,9 +61,10 @@ async function trust(context: Context, revoke = false): Promise<void> {
 
 function describeJudgement({ verdict, reason, concerns }: Output<'policy.check'>): string {
   if (concerns.length === 0) return `${verdict}: ${reason}`;
-  const lines = concerns.flatMap(({ command, reason, paths = [], pattern }) => [
-    `  ${command}`,
-    ...[reason, ...paths, ...(pattern ? [`Pattern: ${pattern}`] : [])].map((line) => `    ${line}`),
+  const lines = concerns.flatMap(({ command, reason, paths = [], pattern }, index) => [
+    ...(command === concerns[index - 1]?.command ? [] : [`  ${command}`]),
+    `    ${reason}${pattern ? ` (pattern: ${pattern})` : ''}`,
+    ...paths.filter((path) => !reason.includes(path)).map((path) => `      ${path}`),
   ]);
   return [`${verdict}:`, ...lines].join('\n');
 }

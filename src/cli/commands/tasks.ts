@@ -62,6 +62,7 @@ function describeTasks(tasks: TaskRecord[]): string {
 
 function describeTask(task: TaskRecord): string {
   const { status, step, approval, summary } = task;
+  const steps = task.steps.join(', ');
   const rows = {
     Task: task.task_id,
     Goal: task.title,
@@ -71,7 +72,7 @@ function describeTask(task: TaskRecord): string {
     Summary: status === 'succeeded' && summary,
     Folder: task.directory,
     Worktree: task.worktree && existsSync(task.worktree) && task.worktree,
-    Pipeline: `${task.pipeline} (${task.steps.join(', ')}), as ${task.role}, ${task.priority}`,
+    Pipeline: `${task.pipeline}${steps && ` (${steps})`}, as ${task.role}, ${task.priority}`,
     Parent: task.parent_id,
     Started: `${ago(task.created_at)}, by ${task.user} from ${task.entry_point}`,
     Spent: describeSpend(task),
