@@ -21,6 +21,8 @@ export function makeRepository(folder, size, perFolder = 15) {
   writeFiles(folder, Object.fromEntries([...sources, ...notes]));
   const git = (...args) => execFileSync('git', args, { cwd: folder });
   git('init', '--quiet');
+  // After a large commit, git would repack in the background, during the measurements.
+  git('config', 'gc.auto', '0');
   git('add', '.');
   git(
     '-c',

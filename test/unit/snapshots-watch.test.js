@@ -7,6 +7,7 @@ import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { Snapshots } from '../../src/workspace/snapshots/snapshots.ts';
 import { walkTree } from '../../src/workspace/snapshots/trees.ts';
+import { Watch } from '../../src/workspace/snapshots/watch.ts';
 import { writeFiles } from '../support/files.js';
 import { has } from '../support/needs.js';
 import { scratchFolder, scratchStore } from '../support/scratch.js';
@@ -100,8 +101,8 @@ describe.runIf(process.platform === 'linux')('a watched project', () => {
       }
       await Promise.all([quick.close(), full.close()]);
     });
-    await fc.assert(property, { numRuns: Number(process.env.RUNS ?? 200) });
-  }, 500_000);
+    await fc.assert(property, { numRuns: 200 });
+  });
 
   test('holds a watch for each file and folder until it is closed', async () => {
     const { snapshots } = await watched({ a: '', 'b/c': '', 'node_modules/d': '' });
@@ -120,6 +121,25 @@ describe.runIf(process.platform === 'linux')('a watched project', () => {
       fs.rmSync(link);
     });
     expect(paths).toEqual(['file']);
+  });
+
+  test('sees a write to a file under each of its names', async () => {
+    const { root, changedBy } = await watched({ 'a/file': 'x', 'b/other': '' });
+    await changedBy(() => fs.linkSync(join(root, 'a/file'), join(root, 'b/link')));
+    expect(await changedBy(() => writeFiles(root, { 'b/link': 'y' }))).toEqual([
+      'a/file',
+      'b/link',
+    ]);
+  });
+
+  test('reports the old name of a file that a scan met under a new one', async () => {
+    const root = scratchFolder({ old: 'x' });
+    const watch = await Watch.start(root);
+    onTestFinished(() => watch.close());
+    watch.add(join(root, 'old'));
+    fs.linkSync(join(root, 'old'), join(root, 'new'));
+    watch.add(join(root, 'new'));
+    expect(watch.changed()).toContain(join(root, 'old'));
   });
 
   test("sees a change that the kernel's queue had no room for", async () => {

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { linkSync, mkdirSync, rmSync } from 'node:fs';
+import { chmodSync, linkSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
@@ -180,6 +180,22 @@ test.each(['.gitignore', '.git/info/exclude'])(
     expect(await changedBy(() => restart(writeFiles(root, { 'src/d': 'x' })))).toEqual(['src/d']);
   },
 );
+
+test('a file that was made unreadable and then deleted has its content kept', async () => {
+  const { blobs } = (await scratchStore()).team('t');
+  const root = scratchFolder({ file: 'x' });
+  const snapshots = new Snapshots(root, blobs);
+  await snapshots.take([]);
+  chmodSync(root, 0o755);
+  chmodSync(join(root, 'file'), 0);
+  // Root can read anything.
+  const user = process.geteuid();
+  process.seteuid(user || 65534);
+  const before = await snapshots.take([]).finally(() => process.seteuid(user));
+  rmSync(join(root, 'file'));
+  const { changes } = await snapshots.changesSince(before, []);
+  expect(String(await blobs.get(changes[0].before.hash))).toBe('x');
+});
 
 test('a walk lists files, folders and ignored names', async () => {
   const { blobs } = (await scratchStore()).team('t');

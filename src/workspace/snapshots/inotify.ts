@@ -27,6 +27,8 @@ export class Inotify {
   readonly #paths = new Map<number, string>();
   /** Written and not closed since. What is written through a mapping makes no event. */
   readonly #open = new Set<string>();
+  /** Paths whose watch now reports under another name, and may have taken their events along. */
+  readonly #displaced = new Set<string>();
   #descriptor: number = init(NONBLOCK | CLOEXEC);
 
   /** Watches a file, or a folder's entries. Returns the watch, which is the same for one inode. */
@@ -38,10 +40,11 @@ export class Inotify {
       if (koffi.errno() === constants.errno.ENOSPC) this.close();
       return undefined;
     }
-    if (!this.#paths.has(watch)) {
+    const former = this.#paths.get(watch);
+    if (former === undefined) {
       if (spare <= 0) return void removeWatch(this.#descriptor, watch);
       spare--;
-    }
+    } else if (former !== path) this.#displaced.add(former);
     this.#paths.set(watch, path);
     return watch;
   }
@@ -52,7 +55,8 @@ export class Inotify {
 
   /** The paths that may have changed since the last call, or nothing if events were lost. */
   changed(): Set<string> | undefined {
-    const paths = new Set(this.#open);
+    const paths = new Set([...this.#open, ...this.#displaced]);
+    this.#displaced.clear();
     for (let reads = 0; reads < MAX_READS && !this.closed; reads++) {
       const length = this.#read();
       if (length === 0) return paths;

@@ -52,7 +52,7 @@ export class Scan {
     const sameRules = old?.rules === rules.identity;
     const partly = reported && sameRules && lookUp(path, [...dirty.names.keys(), ...old.unwatched]);
     const kinds = partly || list(path);
-    if (!kinds) return unreadable(path);
+    if (!kinds) return unreadable(path, last);
     if (kinds.get('.git')) tracked?.add(path);
     if (!partly) for (const name of old?.children.keys() ?? []) kinds.set(name, kinds.get(name));
 
@@ -122,7 +122,8 @@ export class Scan {
     if (++this.#files > this.options.maxFiles) throw new TooManyFiles();
     const watched = this.options.watch?.add(path, last?.watched) ?? false;
     return (
-      unlessUnreadable(() => this.#reader.look(path, watched, byRule, last)) ?? unreadable(path)
+      unlessUnreadable(() => this.#reader.look(path, watched, byRule, last)) ??
+      unreadable(path, last)
     );
   }
 
@@ -150,12 +151,13 @@ function lookUp(folder: string, names: string[]): Map<string, Kind | undefined> 
   return unlessUnreadable(() => new Map(names.map((name) => [name, kindOf(name)])));
 }
 
-/** What cannot be read is listed as ignored, lest it seem deleted, unless it is really gone. */
-function unreadable(path: string): Known | undefined {
+/** What is there but cannot be read stays as it was last seen, or is listed as ignored. */
+function unreadable(path: string, last?: Known): Known | undefined {
   try {
     lstatSync(path);
   } catch (error) {
     if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return undefined;
   }
-  return { entry: IGNORED, isFolder: false, watched: false };
+  const known = last?.entry.hash ? last : { entry: IGNORED, isFolder: false };
+  return { ...known, watched: false };
 }
