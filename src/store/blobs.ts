@@ -2,7 +2,7 @@ import type { FileChange, FileVersion } from '../protocol/tools.ts';
 import { contentOf, keepRows } from './blob-rows.ts';
 import { Draft } from './draft.ts';
 import { sha256 } from './hashes.ts';
-import { Quota } from './quota.ts';
+import type { Quota } from './quota.ts';
 import type { Database } from './tables.ts';
 
 /** A team's large content, by its hash. Clients reach a blob only through an event. */
@@ -10,7 +10,7 @@ export class Blobs {
   constructor(
     private readonly db: Database,
     private readonly teamId: string,
-    readonly quota = new Quota(db),
+    readonly quota: Quota,
   ) {}
 
   /** Stores content for good, outside the quota. */

@@ -3,7 +3,8 @@ import { chmodSync, linkSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { netChanges, renderPatch } from '../../src/workspace/patch.ts';
+import { netChanges } from '../../src/protocol/changes.ts';
+import { renderPatch } from '../../src/workspace/changes/patch.ts';
 import {
   changesAtPaths,
   MAX_PATH_FILES,
