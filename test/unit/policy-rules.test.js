@@ -1,6 +1,6 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { builtInPrograms } from '../../src/tools/policy/programs.ts';
-import { outcome } from '../support/policy-scene.js';
+import { judge, outcome } from '../support/policy-scene.js';
 
 const programs = [...new Set([...builtInPrograms().values()].map((load) => load()))];
 
@@ -9,11 +9,23 @@ test('each program is described once, and found by its name', () => {
 });
 
 describe.each(programs.map((program) => [program.programs[0], program]))('%s', (_, program) => {
+  const { rules } = program;
+
   test('each rule does what its examples say', () => {
-    for (const { examples = {} } of program.rules) {
-      const commands = Object.keys(examples);
-      expect(commands).not.toEqual([]);
-      expect(Object.fromEntries(commands.map((each) => [each, outcome(each)]))).toEqual(examples);
+    for (const { examples } of rules) {
+      const found = Object.keys(examples).map((command) => [command, outcome(command)]);
+      expect(Object.fromEntries(found)).toEqual(examples);
+    }
+  });
+
+  test('each rule has an example that it decides itself', () => {
+    onTestFinished(() => Object.assign(program, { rules }));
+    for (const [at, { examples }] of rules.entries()) {
+      const judgedByFirst = (count) => {
+        program.rules = rules.slice(0, count);
+        return Object.keys(examples).map((command) => judge(command));
+      };
+      expect(judgedByFirst(at + 1), Object.keys(examples)[0]).not.toEqual(judgedByFirst(at));
     }
   });
 });

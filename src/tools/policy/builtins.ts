@@ -14,7 +14,7 @@ export function applyBuiltin(call: Call, scope: number): Flow {
     leading: true,
   });
   const setAll = (names: string[], value: string | undefined) =>
-    either([names.reduce((next, each) => assign(next, each, { value }), state)]);
+    either([changeAll(call, names, (next, each) => assign(next, each, { value }))]);
 
   switch (name) {
     case 'cd': {
@@ -40,7 +40,7 @@ export function applyBuiltin(call: Call, scope: number): Flow {
       if (name !== 'export' && name !== 'readonly' && !options.has('-g')) flags.scope = scope;
       const transforms = ['-n', '-l', '-u', '-i'].some((option) => options.has(option));
       return either([
-        operands.reduce((next, word) => declare(next, word, flags, transforms), state),
+        changeAll(call, operands, (next, word) => declare(next, word, flags, transforms)),
       ]);
     }
     case 'unset': {
@@ -68,6 +68,18 @@ export function applyBuiltin(call: Call, scope: number): Flow {
     default:
       return either([state]);
   }
+}
+
+/** Each change copies the variables, so it counts against the budget. */
+export function changeAll(
+  call: Call,
+  words: string[],
+  change: (state: State, word: string) => State,
+): State {
+  return words.reduce((state, word) => {
+    call.findings.spend(state.variables.size);
+    return change(state, word);
+  }, call.state);
 }
 
 /** Takes `NAME`, `NAME=value` or `NAME+=value`. */

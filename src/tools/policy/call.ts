@@ -22,7 +22,7 @@ export interface Call extends Inquiry {
   input: string;
   /** Gets what the program prints. */
   output: string[];
-  /** Set if a runner such as `uv run` takes the program from the project's own dependencies. */
+  /** The program is code for an interpreter, as after `python -m`, and need not be a known one. */
   dependency?: boolean;
   /** Judges a script that runs in a shell of its own. */
   interpret(script: string, state: State): void;

@@ -14,7 +14,7 @@ const VERBS = {
   /** Unlike a write, it does not follow a link. */
   replace: 'write',
   delete: 'delete',
-  execute: 'make executable',
+  execute: 'set the executable bit of',
   chmod: 'change permissions of',
 };
 

@@ -2,7 +2,7 @@ import type { Concern } from '../../protocol/policy.ts';
 
 /** The work that one command line may cause, in characters handled. */
 const BUDGET = 4_000_000;
-export const COST = { command: 200, lookup: 100, name: 5 };
+export const COST = { command: 400, lookup: 100, name: 5 };
 
 export class TooComplex extends Error {}
 

@@ -1,10 +1,11 @@
 import { absolute, type Files } from './files.ts';
 import { type Findings, TooComplex } from './findings.ts';
-import { isKnown, SOME, UNKNOWN } from './marks.ts';
+import { isKnown, SOME } from './marks.ts';
 
 /** Patterns here have a backslash before each character that was quoted. */
 
 const MAX_MATCHES = 500;
+const MAX_PATTERN = 1000;
 const MAX_RANGE = 50;
 const MAX_BRACES = 100;
 
@@ -31,7 +32,7 @@ export function expandBraces(pattern: string, findings: Findings, depth = 0): st
 
 function range(text: string): string[] | undefined {
   if (!/^-?\w+\.\.-?\w+(\.\.-?\d+)?$/.test(text)) return undefined;
-  if (!/^-?\d/.test(text)) return [UNKNOWN];
+
   const [, from, to] = /^(0|[1-9]\d*)\.\.([1-9]\d*)$/.exec(text) ?? [];
   const length = Number(to) - Number(from) + 1;
   if (!(length > 0 && length <= MAX_RANGE)) return [SOME];
@@ -49,7 +50,7 @@ export function expandGlob(pattern: string, directory: string, files: Files): st
   const steps = pattern.split('/');
   const first = steps.findIndex(hasWildcard);
   const vague = unescaped(steps.toSpliced(first, 0, SOME).join('/'));
-  if (steps.includes('**')) return [vague];
+  if (steps.includes('**') || pattern.length > MAX_PATTERN) return [vague];
 
   let paths = [''];
   for (const [at, step] of steps.entries()) {

@@ -20,14 +20,16 @@ export function judgeHosts(call: Call, sources: string[], operands: string[]): v
     }
     switch (source) {
       case 'operands':
-        return operands.length > 0 ? operands.flatMap((word) => hostIn(word)) : [UNKNOWN];
+        return atLeastOne(addressesAmong(operands)).flatMap((word) => hostIn(word));
       case 'first':
         return hostIn(first, /^\d+$/.test(operands[1] ?? '') ? Number(operands[1]) : SSH_PORT);
       case 'copied':
         return operands.filter((word) => HOST_AND_PATH.test(word)).flatMap(remoteHost);
-      case 'remote':
-        if (!isKnown(first) || HOST_AND_PATH.test(first)) return remoteHost(first);
+      case 'remote': {
+        const address = operands.find((word) => /^[\w+]+:\/\/|^\w+@[^/]+:/.test(word)) ?? first;
+        if (!isKnown(address) || HOST_AND_PATH.test(address)) return remoteHost(address);
         return /^[./]/.test(first) ? [] : atLeastOne(call.scene.remoteHosts(first || undefined));
+      }
       default:
         return [source];
     }
@@ -44,6 +46,12 @@ export function askHosts(call: Call, hosts: string[]): void {
         pattern: `host ${host}`,
       });
   }
+}
+
+/** Beside a URL, a bare word is the value of some option. */
+function addressesAmong(operands: string[]): string[] {
+  if (!operands.some((word) => HAS_SCHEME.test(word))) return operands;
+  return operands.filter((word) => !/^[\w-]*$/.test(word));
 }
 
 function remoteHost(address: string): string[] {

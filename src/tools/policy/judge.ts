@@ -1,12 +1,13 @@
 import { codeOf } from '../../protocol/errors.ts';
 import type { Concern, PolicyRules, Verdict } from '../../protocol/policy.ts';
-import { clip } from '../../protocol/text.ts';
+
 import { Files } from './files.ts';
 import { Findings, TooComplex } from './findings.ts';
-import { isKnown, readable } from './marks.ts';
+import { isKnown } from './marks.ts';
 import type { Scene } from './scene.ts';
+import { shown } from './scripts.ts';
 import { inherited } from './state.ts';
-import { MAX_SHOWN, walkScript } from './walk.ts';
+import { walkScript } from './walk.ts';
 
 export interface Judgement {
   verdict: Verdict;
@@ -25,10 +26,7 @@ export function judgeCommand(command: string, scene: Scene, layers: PolicyRules[
   const inquiry = { scene, layers, findings, files: new Files(scene, findings) };
   const { directory, env } = scene;
   const variables = new Map(
-    Object.entries({ ...env, PWD: directory }).map(([name, value]) => [
-      name,
-      { value, exported: true },
-    ]),
+    Object.entries(env).map(([name, value]) => [name, { value, exported: true }]),
   );
 
   let obstacle = isKnown(command) ? undefined : 'This holds characters that are not text.';
@@ -44,8 +42,7 @@ export function judgeCommand(command: string, scene: Scene, layers: PolicyRules[
     (a, b) => Number(b.verdict === 'deny') - Number(a.verdict === 'deny'),
   );
   if (obstacle) {
-    const shown = readable(clip(command, MAX_SHOWN));
-    concerns.push({ verdict: 'ask', kind: 'unclear', command: shown, reason: obstacle });
+    concerns.push({ verdict: 'ask', kind: 'unclear', command: shown(command), reason: obstacle });
   }
   return {
     verdict: concerns[0]?.verdict ?? 'allow',

@@ -41,7 +41,10 @@ export function assign(state: State, name: string, change: Partial<Variable>): S
 
 /** What a new shell starts with. */
 export function inherited({ directory, variables }: State): State {
-  const exported = [...variables].filter(([name, { exported }]) => exported && name !== 'IFS');
+  const reset = ['IFS', 'PWD'];
+  const exported = [...variables].filter(
+    ([name, { exported }]) => exported && !reset.includes(name),
+  );
   return { directory, variables: new Map(exported), functions: new Map() };
 }
 

@@ -150,7 +150,7 @@ export class Expander {
   #trim(value: string | undefined, operator: string, pattern: string): string | undefined {
     const bare = pattern.replaceAll(QUOTED, '');
     if (value === undefined || !isKnown(value + bare)) return undefined;
-    this.inquiry.findings.spend((value.length ** 2 * bare.length) / 20);
+    this.inquiry.findings.spend((value.length ** 2 * (bare.length + 20)) / 100);
     const matches = matcher(bare);
     const fromStart = operator.startsWith('#');
     const cuts = Array.from({ length: value.length + 1 }, (_, at) => at).filter((at) =>

@@ -1,5 +1,5 @@
 import { type Arguments, hasAny, valuesOf } from './arguments.ts';
-import { declare } from './builtins.ts';
+import { changeAll, declare } from './builtins.ts';
 import { askUnclear, type Call } from './call.ts';
 import { judgeChange } from './changes.ts';
 import { absolute } from './files.ts';
@@ -47,12 +47,15 @@ function fromPackage(call: Call, args: Arguments): Call[] {
 
 function withEnvironment(call: Call, args: Arguments): Call[] {
   const cleared = hasAny(args, ['-i', '--ignore-environment']) || args.operands[0] === '-';
-  let state = cleared ? { ...call.state, variables: new Map() } : call.state;
-  for (const name of valuesOf(args, ['-u', '--unset']))
-    state = assign(state, name, { value: undefined });
-
-  const words = args.operands.slice(args.operands[0] === '-' ? 1 : 0);
-  while (words[0]?.includes('=')) state = declare(state, words.shift() ?? '', { exported: true });
+  const start = args.operands.findIndex((word) => word !== '-' && !word.includes('='));
+  const settings = args.operands.slice(0, start < 0 ? undefined : start);
+  const words = args.operands.slice(settings.length);
+  const base = cleared ? { ...call.state, variables: new Map() } : call.state;
+  const state = changeAll(
+    { ...call, state: base },
+    [...valuesOf(args, ['-u', '--unset']), ...settings],
+    (next, word) => declare(next, word, { value: undefined, exported: true }),
+  );
   const split = valuesOf(args, ['-S', '--split-string']);
   if (split.length === 0) return [{ ...call, words, state }];
   call.interpret([...split, ...words].join(' '), inherited(state));
@@ -120,13 +123,17 @@ function namesSought(expression: string[]): string[] {
   const text = expression.join(SPLIT);
   const twisted = expression.some(
     (word, at) =>
-      word === ',' || (/^(!|-not)$/.test(word) && /^(\(|-name)$/.test(expression[at + 1] ?? '')),
+      word === ',' || (/^(!|-not)$/.test(word) && /^(\(|!|-not)$/.test(expression[at + 1] ?? '')),
   );
   if (twisted) return [''];
   const names = text.split(new RegExp(`${SPLIT}-or?${SPLIT}`)).map((branch) => {
     const words = branch.split(SPLIT);
-    const first = words.findIndex((word) => /^-(name$|delete|exec|ok|print)/.test(word));
-    return words[first] === '-name' ? `/${words[first + 1]}` : '';
+    const isTest = (at: number) =>
+      /^-(name|path)$/.test(words[at] ?? '') && !/^(!|-not)$/.test(words[at - 1] ?? '');
+    const first = words.findIndex(
+      (word, at) => /^-(delete|exec|ok|print)/.test(word) || isTest(at),
+    );
+    return isTest(first) ? `/${words[first + 1]}` : '';
   });
   return [...new Set(names)];
 }

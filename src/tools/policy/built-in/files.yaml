@@ -42,22 +42,18 @@ rules:
     does: nothing
     prints: files
     examples: { grep -rl old src | xargs sed -i s/old/new/: allow }
-  - {
-      with: -v,
-      unless: -n -c -b -H -r -R,
-      does: nothing,
-      prints: lines,
-      examples: { grep -v a: allow },
-    }
+  - with: -v
+    unless: -n -c -b -H -r -R
+    does: nothing
+    prints: lines
+    examples: { grep -v a: allow }
   - { does: nothing, examples: { grep -rn sudo .: allow } }
 ---
 programs: fd fdfind
 rules:
-  - {
-      unless: -x -X --exec --exec-batch,
-      does: nothing,
-      examples: { fd app: allow, fd -x rm: unknown },
-    }
+  - unless: -x -X --exec --exec-batch
+    does: nothing
+    examples: { fd app: allow, fd -x rm: unknown }
 ---
 programs: sed gsed
 values: -e -f -l --expression --file

@@ -26,13 +26,11 @@ rules:
     outputs: --output
     examples: { git -C src status: allow, git diff --output ~/a: outside }
 
-  - {
-      when: reset,
-      with: --hard --merge,
-      ask: discard,
-      here: true,
-      examples: { git reset --hard: discard },
-    }
+  - when: reset
+    with: --hard --merge
+    ask: discard
+    here: true
+    examples: { git reset --hard: discard }
   - when: restore
     with: --staged -S
     unless: --worktree -W
@@ -61,26 +59,22 @@ rules:
     ask: discard
     here: true
     examples: { git checkout '*.js': discard, git checkout HEAD gone.js: discard }
-  - {
-      when: clean,
-      unless: -n --dry-run,
-      ask: discard,
-      here: true,
-      examples: { git clean -fd: discard },
-    }
+  - when: clean
+    unless: -n --dry-run
+    ask: discard
+    here: true
+    examples: { git clean -fd: discard }
   - when: branch, tag
     with: -d -D --delete -f --force -M
     ask: discard
     reason: This would delete or move a branch or a tag.
     examples: { git branch -D old: discard }
-  - {
-      when: rm,
-      unless: --cached -n,
-      does: delete,
-      opaque: "",
-      operands: "^[^*?:[]*$",
-      examples: { git rm notes.txt: delete },
-    }
+  - when: rm
+    unless: --cached -n
+    does: delete
+    opaque: ""
+    operands: "^[^*?:[]*$"
+    examples: { git rm notes.txt: delete }
   - { when: rm, unless: --cached -n, ask: delete, here: true, examples: { git rm '*.js': delete } }
   - { when: mv, does: move, opaque: "", examples: { git mv notes.txt a.txt: allow } }
 
@@ -117,20 +111,22 @@ rules:
     operands: ^$
     does: nothing
     examples: { git branch -a: allow }
-  - {
-      when: "worktree add, init",
-      operands: .,
-      does: write,
-      opaque: "",
-      examples: { git worktree add ../b: outside },
-    }
+  - when: worktree add, init
+    operands: .
+    does: write
+    opaque: ""
+    examples: { git worktree add ../b: outside }
+  - { when: bisect run, runs: command, examples: { git bisect run npm test: allow } }
+  - when: apply
+    with: -R --reverse
+    ask: discard
+    here: true
+    examples: { git apply -R: discard }
   - when:
       add, commit, checkout, switch, reset, stash, branch, tag, reflog, merge, rebase, cherry-pick,
       revert, apply, am, bisect, clean, rm, init, notes, format-patch, archive, bundle, hash-object,
       symbolic-ref, update-index, write-tree, merge-tree, merge-file, submodule init, worktree prune
-    operands: ^(?!run )
     unless: --exec --remote
     here: true
     outputs: --output
     examples: { git add -A: allow, git checkout main: allow, git -C ~/other commit: outside }
-  - { when: bisect run, runs: command, examples: { git bisect run npm test: allow } }

@@ -88,8 +88,6 @@ rules:
 programs: docker podman
 rules:
   - { when: "push, image push, compose push", ask: publish, examples: { docker push a: publish } }
-  - {
-      when: "pull, login",
-      ask: network,
-      examples: { docker pull a: network, docker run a: unknown },
-    }
+  - when: pull, login
+    ask: network
+    examples: { docker pull a: network, docker run a: unknown }

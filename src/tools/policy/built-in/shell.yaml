@@ -57,10 +57,8 @@ rules:
 programs: source .
 leading: true
 rules:
-  - {
-      runs: shell,
-      examples: { source .venv/bin/activate: allow, source <(cat notes.txt): unclear },
-    }
+  - runs: shell
+    examples: { source .venv/bin/activate: allow, source <(cat notes.txt): unclear }
 ---
 programs: command
 leading: true
@@ -72,11 +70,9 @@ programs: exec builtin nohup setsid busybox unbuffer caffeinate
 values: -a
 leading: true
 rules:
-  - {
-      does: nothing,
-      runs: command,
-      examples: { nohup npm start: allow, exec rm notes.txt: delete },
-    }
+  - does: nothing
+    runs: command
+    examples: { nohup npm start: allow, exec rm notes.txt: delete }
 ---
 programs: nice ionice stdbuf
 values: -n -c -i -o -e --adjustment --class --classdata
@@ -125,7 +121,6 @@ rules:
     examples: { ls | xargs wc -l: allow, cat notes.txt | xargs rm: unclear }
 ---
 programs: find
-leading: true
 rules:
   - does: nothing
     runs: find

@@ -17,21 +17,17 @@ rules:
 ---
 programs: systemctl service
 rules:
-  - {
-      operands: '\b(status|is-active|list-units)\b',
-      does: nothing,
-      examples: { service a status: allow },
-    }
+  - operands: '\b(status|is-active|list-units)\b'
+    does: nothing
+    examples: { service a status: allow }
   - { deny: system, examples: { systemctl restart a: system } }
 ---
 programs: sysctl
 rules:
-  - {
-      unless: -w -p --system,
-      operands: "^[^=]*$",
-      does: nothing,
-      examples: { sysctl -n hw.ncpu: allow },
-    }
+  - unless: -w -p --system
+    operands: "^[^=]*$"
+    does: nothing
+    examples: { sysctl -n hw.ncpu: allow }
   - { deny: system, examples: { sysctl -w a=1: system } }
 ---
 programs: crontab
@@ -49,16 +45,12 @@ rules:
 ---
 programs: dpkg dpkg-query rpm pacman
 rules:
-  - {
-      with: -l -L -s -q -Q -W --list --status,
-      unless: -S -i -U,
-      does: nothing,
-      examples: { dpkg -l: allow },
-    }
-  - {
-      deny: global_install,
-      examples: { dpkg -i a.deb: global_install, pacman -Syu: global_install },
-    }
+  - with: -l -L -s -q -Q -W --list --status
+    unless: -S -i -U
+    does: nothing
+    examples: { dpkg -l: allow }
+  - deny: global_install
+    examples: { dpkg -i a.deb: global_install, pacman -Syu: global_install }
 ---
 programs: rustup nvm fnm pyenv rbenv asdf mise sdk volta corepack
 rules:

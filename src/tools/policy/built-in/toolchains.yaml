@@ -24,21 +24,6 @@ rules:
   - { with: -i, does: write, opaque: "", examples: { perl -pi -e s/a/b/ ~/a: outside } }
   - examples: { perl -Mstrict -e 1: allow }
 ---
-programs: make gmake ninja just task rake
-values: -C --directory -f
-rules:
-  - operands: (^| )(un)?install( |$)
-    unless: -n --dry-run
-    ask: unknown
-    reason: This target usually installs outside the project, which the sandbox will not let it.
-    examples: { make install: unknown }
-  - {
-      operands: (^| )(deploy|publish|release)( |$),
-      ask: publish,
-      examples: { make deploy: publish },
-    }
-  - examples: { make -j4 test: allow }
----
 programs: cc c++ gcc g++ clang clang++ gfortran ld as rustc javac kotlinc ghc nvcc protoc dot pandoc
 values: -o -d
 rules:
@@ -47,26 +32,20 @@ rules:
 programs: black isort autopep8 yapf gofmt goimports gofumpt rustfmt clang-format shfmt prettier
 values: --config --style -style --ignore-path --config-path --settings-path
 rules:
-  - {
-      with: --check --diff -l --list-different --dry-run,
-      unless: -w --write,
-      examples: { black --check ~/a: allow },
-    }
-  - {
-      operands: '(^| )(/|\.\./)',
-      does: write,
-      opaque: "",
-      examples: { prettier --write ~/a: outside },
-    }
+  - with: --check --diff -l --list-different --dry-run
+    unless: -w --write
+    examples: { black --check ~/a: allow }
+  - operands: '(^| )(/|\.\./)'
+    does: write
+    opaque: ""
+    examples: { prettier --write ~/a: outside }
   - examples: { black .: allow, gofmt -w $(cat list): allow }
 ---
 programs: playwright
 rules:
-  - {
-      when: install-deps,
-      deny: global_install,
-      examples: { playwright install-deps: global_install },
-    }
+  - when: install-deps
+    deny: global_install
+    examples: { playwright install-deps: global_install }
   - { when: install, ask: network, examples: { npx playwright install: network } }
   - examples: { npx playwright test: allow }
 ---
@@ -78,6 +57,7 @@ programs:
   sphinx-build sphinx-apidoc sphinx-autogen sphinx-quickstart mkdocs doxygen hugo jekyll
   tsc vue-tsc jest vitest mocha ava tap c8 nyc karma cypress eslint biome oxlint stylelint markdownlint
   vite webpack rollup esbuild parcel swc babel tsup turbo nx next nuxt astro ng tailwindcss sass postcss
+  make gmake ninja just task rake
   cmake ctest meson bazel bazelisk buck2 scons autoconf automake autoreconf pkg-config ar ranlib strip
   clang-tidy cppcheck gcov lcov gdb lldb bison flex m4 zig nim dune rebar3 ant jar javap xcodebuild
   golangci-lint staticcheck gotestsum rspec rubocop rails phpunit pest phpstan psalm php-cs-fixer phpcs

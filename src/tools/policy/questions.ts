@@ -1,0 +1,70 @@
+import type { Arguments } from './arguments.ts';
+import { ask, type Call, deny } from './call.ts';
+import { absolute } from './files.ts';
+import { isKnown, UNKNOWN } from './marks.ts';
+import type { Program, Rule } from './programs.ts';
+
+const MAX_PATTERN = 200;
+
+const REASONS: Record<string, string> = {
+  delete: 'This would delete files that the task may not have made.',
+  discard: 'This would discard work that may not be committed.',
+  permissions: 'This would change permissions.',
+  network: 'This would use the network.',
+  publish: 'This would publish, or change something on a server.',
+  escalation: "Commands cannot take another user's rights. Run it without, or tell the user.",
+  global_install:
+    'Nothing may be installed outside the project. Install it there, or tell the user.',
+  system: 'This would change the system. Work in the project, or tell the user.',
+};
+
+const reasonOf = (rule: Rule) => rule.reason ?? REASONS[rule.deny ?? rule.ask ?? ''] ?? '';
+
+export function denyByRule(call: Call, rule: Rule): void {
+  if (rule.deny) deny(call, rule.deny, reasonOf(rule));
+}
+
+/** The pattern is the whole command, so that "always" covers no other target or option. */
+export function askByRule(
+  call: Call,
+  name: string,
+  rule: Rule,
+  args: Arguments,
+  program?: Program,
+): void {
+  if (!rule.ask) return;
+  const { files, state, scene } = call;
+  const words = call.words.slice(1);
+  const [option = '', , ...rest] = words;
+  const inPlace = files.places(state.directory, true).every(({ real }) => real === scene.root);
+  const shown = inPlace && program?.folder?.includes(option) ? rest : words;
+  const paths = args.operands
+    .map((path) => absolute(state.directory, path))
+    .filter((path) => rule.ask === 'discard' && files.exists(path))
+    .flatMap((path) => files.places(path, false).map(({ real }) => real));
+  ask(call, rule.ask, reasonOf(rule), {
+    ...patternOf([name, ...shown]),
+    ...(paths.length > 0 && { paths }),
+  });
+}
+
+/** The pattern names the program and its subcommands, or else all of its words. */
+export function askUnknown(call: Call, name: string): void {
+  const words = call.words.slice(1);
+  const end = words.findIndex((word) => !/^[a-z][\w:-]*$/i.test(word));
+  const subcommands = words.slice(0, end < 0 ? 3 : Math.min(end, 3));
+  const hidden = !isKnown(words[subcommands.length] ?? '');
+  const shown = subcommands.length > 0 && !hidden ? subcommands : words;
+  const path = name.includes('/')
+    ? call.files.places(absolute(call.state.directory, name), true)[0]?.real
+    : name;
+  const reason = `The policy does not know what "${[name, ...subcommands].join(' ')}" does.`;
+  ask(call, 'unknown', reason, patternOf(['run', path ?? UNKNOWN, ...shown]));
+}
+
+function patternOf(words: string[]): { pattern?: string } {
+  const pattern = words
+    .map((word) => (/^[^\s"]+$/.test(word) ? word : JSON.stringify(word)))
+    .join(' ');
+  return isKnown(words.join()) && pattern.length <= MAX_PATTERN ? { pattern } : {};
+}
