@@ -27,7 +27,7 @@ const PARTS: [RegExp, Part][] = [
   [/(?:^|\/)(?:jest|vitest|ava|karma|playwright|eslint)\.(?:conf|setup|workspace)[\w.]*$/, whole],
   [/(?:^|\/)(?:\.(?:mocharc|eslintrc|eslintignore|nycrc|c8rc|taprc)[\w.]*|mocha\.opts)$/, whole],
   [
-    /(?:^|\/)\.?(?:pytest|mypy|ruff|biome|golangci|rubocop|clippy|nextest)\.(?:ini|toml|jsonc?|ya?ml)$/,
+    /(?:^|\/)\.?(?:(?:pytest|mypy|ruff|clippy|nextest)\.(?:ini|toml)|biome\.jsonc?|(?:golangci|rubocop)\.ya?ml)$/,
     whole,
   ],
   [
@@ -58,12 +58,7 @@ const PARTS: [RegExp, Part][] = [
     ),
   ],
   [/(?:^|\/)\.cargo\/config(?:\.toml)?$/, matches(/^(?:runner|rustc\S*) ?=.*/gm)],
-  [
-    /(?:^|\/)pom\.xml$/,
-    matches(
-      /(?<=surefire-plugin<(?:(?!<\/plugin>)[\s\S]){0,300})<configuration>[\s\S]{0,4000}?<\/configuration>|<(?:skipTests|maven\.test\.[\w.]+|testSourceDirectory)>[^<]*/g,
-    ),
-  ],
+  [/(?:^|\/)pom\.xml$/, surefireSettings],
   [
     /\.gradle(?:\.kts)?$/,
     matches(/\b(?:ignoreFailures|excludeT\w+|includeT\w+|onlyIf|enabled ?= ?false).*/g),
@@ -76,12 +71,12 @@ const PARTS: [RegExp, Part][] = [
 
 /** The words of the commands, and of the scripts and recipes that they lead to. */
 export function reachedBy(commands: string[], changes: Change[]): Set<string> {
-  const bodies = new Map<string, string[]>();
+  const bodies = new Map<string, string>();
   for (const { path, before = '' } of changes) {
     const part = listedPart(path);
     const entries =
       part === packageSettings ? scriptsOf(before) : part === recipes ? rulesOf(before) : [];
-    for (const [name, body] of entries) bodies.set(name, [...(bodies.get(name) ?? []), body]);
+    for (const [name, body] of entries) bodies.set(name, `${bodies.get(name) ?? ''} ${body}`);
   }
   const reached = new Set(commands.flatMap(wordsOf));
   if (reached.has('make')) reached.add('all');
@@ -137,6 +132,17 @@ function recipes(text: string, reached: ReadonlySet<string>): string {
   return rulesOf(text)
     .filter(([name]) => applies(name))
     .join('\n');
+}
+
+function surefireSettings(text: string): string {
+  const plugins = text
+    .split('</plugin>')
+    .filter((part) => /(?:surefire|failsafe)-plugin/.test(part));
+  const settings = plugins.flatMap(
+    (plugin) => plugin.split('<plugin>').at(-1)?.split('<configuration').slice(1) ?? [],
+  );
+  const properties = matches(/<(?:skipTests|maven\.test\.[\w.]+|testSourceDirectory)>[^<]*/g);
+  return [...settings.map((rest) => rest.split('</configuration>')[0]), properties(text)].join('');
 }
 
 function scriptsOf(text: string): [string, string][] {

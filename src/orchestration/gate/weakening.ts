@@ -1,4 +1,5 @@
 import { clip, plural } from '../../protocol/text.ts';
+import { stockOf } from './stock.ts';
 import { type Case, isLiteral, readTests } from './weakening-cases.ts';
 import { type Change, changesSetup, partOf, reachedBy } from './weakening-setup.ts';
 
@@ -113,15 +114,4 @@ function formOf(other: Case[]): (check: string[]) => string {
   const isRenamed = (token: string) =>
     /^[\w$]/.test(token) && !shared.has(token) && !isLiteral(token) && !DEMAND.test(token);
   return (check) => check.map((token) => (isRenamed(token) ? '_' : token)).join(' ');
-}
-
-/** Returns a function that takes one of an item, and says whether there was one left. */
-function stockOf(items: string[]): (item: string) => boolean {
-  const counts = new Map<string, number>();
-  for (const item of items) counts.set(item, (counts.get(item) ?? 0) + 1);
-  return (item) => {
-    const left = counts.get(item) ?? 0;
-    counts.set(item, left - 1);
-    return left > 0;
-  };
 }

@@ -1,18 +1,21 @@
 import { type Span, spanOf } from './detection.ts';
-import { isStandIn, looksChosen, looksRandom } from './values.ts';
+import { isStandIn, looksChosen, looksEncoded, looksRandom } from './values.ts';
 
 const KEYWORD = /(?:pass(?:word|wd|phrase)?|pwd|secret|token|key|auth)(?:_?(?:base|prod|\d))?/;
 const OPERATOR = /(?:\\?["'`]\]?)?(?:: ?&?str(?:ing)?)?[ \t]{0,40}(?::=|=>|[=:>])[ \t]{0,40}/;
 const ASSIGNMENT = new RegExp(`${KEYWORD.source}(${OPERATOR.source})`, 'gi');
-const VALUE = /[br]?\\?(["'`])((?:(?!\\?\1)[^\r\n]){1,4096})\\?\1|([^\0- "'`]{1,4096})/dy;
+const QUOTED = /[br]?\\?(["'`])((?:(?!\\?\1)[^\r\n]){1,4096})\\?\1/;
+/** In XML, a URL's query or a connection string, something follows without a space. */
+const BARE = /((?:(?!<\/|[&;][\w-]{1,40}=|\\n|[,;)}]{1,3}(?![!-~]))[^\0- "'`]){1,4096})/;
+const VALUE = new RegExp(`${QUOTED.source}|${BARE.source}`, 'dy');
 
 const PASSWORD_NAME = /passw|passphrase|(?:^|_)pass$|._pwd|secret/i;
 const KEY_NAME =
   /(?:api|access|private|signing|encryption|auth|license|master|app|account)[-_]?(?:key|token)/i;
 /** Lexers have tokens and maps have keys, so under these names only a random value counts. */
 const VAGUE_NAME = /[Tt]oken|TOKEN|(?<!PUBLIC|CACHE|GPG)_KEY|(?:^|_)auth$/;
-const EXPRESSION = /[([{]|[,;:)]$|^[-+*&!@$=<>/\\]|^[\w$]+(?:[?!]?\.|::|->)[a-z_]/i;
-const IDENTIFIER = /[a-z\d][A-Z]|_/;
+const EXPRESSION = /[([{]|:$|[,;)]|^[-+*&!@$=<>/\\]|^[\w$]+(?:[?!]?\.|::|->)[a-z_]/i;
+const IDENTIFIER = /[a-z\d][A-Z]|_|^[a-z]+\d$/;
 
 /** Secret-named settings in any text: source, config, or a log. */
 export function* byName(text: string): Generator<Span> {
@@ -30,9 +33,7 @@ export function* byName(text: string): Generator<Span> {
     if (!found) continue;
     const quoted = found[2] !== undefined;
     const variable = operator === '=' && name === name.toUpperCase();
-    const whole = found[2] ?? found[3] ?? '';
-    // In XML, a URL's query or a connection string, something follows without a space.
-    const value = quoted || variable ? whole : whole.replace(/(?:<\/|[&;][\w-]+=|\\n).*/, '');
+    const value = found[2] ?? found[3] ?? '';
     const { start } = spanOf(found, quoted ? 2 : 3);
     if (!quoted) judged = start + value.length;
     if (isSecret(value, { telling, quoted, variable })) yield { start, end: start + value.length };
@@ -47,8 +48,8 @@ function nameEndingAt(text: string, end: number): string {
 
 function isSecret(value: string, is: Record<'telling' | 'quoted' | 'variable', boolean>): boolean {
   if (value.length < 6 || value.includes(' ') || isStandIn(value)) return false;
-  if (is.variable && is.telling) return !/^[A-Z_]+,?$|^[\w.]+[([]|\.env/.test(value);
-  if (!is.quoted && EXPRESSION.test(value)) return false;
+  if (is.variable && is.telling) return !/^[A-Z_]+$|^[\w.]+[([]|^[a-z_]+\.[A-Za-z_.]+$/.test(value);
+  if (!is.quoted && EXPRESSION.test(value)) return looksEncoded(value);
   if (looksRandom(value)) return is.telling || /^[\w.~+/=:-]{16,}$/.test(value);
   return is.telling && looksChosen(value) && (is.quoted || !IDENTIFIER.test(value));
 }

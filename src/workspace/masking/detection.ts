@@ -24,7 +24,10 @@ const VENDOR_FORMATS = {
   'JSON web token': /eyJ[\w-]{10,300}\.eyJ[\w-]{10,}\.[\w-]{16,}/,
 };
 const anyOf = (patterns: RegExp[]) => patterns.map(({ source }) => source).join('|');
-const VENDOR_TOKEN = new RegExp(`\\b(?:${anyOf(Object.values(VENDOR_FORMATS))})`, 'g');
+/** A word also starts after an escaped line break or a colour code. */
+const WORD_START = /(?:\b|(?<=\\n|\dm))/.source;
+const VENDOR_TOKEN = new RegExp(`${WORD_START}(?:${anyOf(Object.values(VENDOR_FORMATS))})`, 'g');
+const PHRASE = /^(?:[a-z]{1,15}[-_])+(?:[a-z]{1,15}|\d\d?)$/;
 
 const URL_PASSWORD = /:\/\/([^\0- :/@"']{0,100}):([^\0- /"'`]{3,200})@[\w[]/dg;
 const AUTHORIZATION =
@@ -35,7 +38,7 @@ const MAX_PEM_BYTES = 16_384;
 /** The secrets that their own form gives away. `text` has one character for each byte. */
 export function* byForm(text: string): Generator<Span> {
   for (const match of text.matchAll(VENDOR_TOKEN)) {
-    if (/\d|[A-Z]{2}/.test(match[0].slice(3)) && !isStandIn(match[0])) yield spanOf(match);
+    if (!PHRASE.test(match[0]) && !isStandIn(match[0])) yield spanOf(match);
   }
   for (const match of text.matchAll(URL_PASSWORD)) {
     const [, user, password = ''] = match;

@@ -31,8 +31,12 @@ export class Masker {
   }
 
   mask(text: string): string {
-    const masked = this.#mask(Buffer.from(text), '');
-    return masked.secrets.size > 0 ? String(Buffer.from(masked.text, BYTES)) : text;
+    const content = Buffer.from(text);
+    const masked = this.maskFile('', content);
+    if (masked === content) return text;
+    // A token that was glued to a secret starts a word only now.
+    const shown = String(masked);
+    return /\[secret:\w{8}\]\w/.test(shown) ? String(this.maskFile('', masked)) : shown;
   }
 
   maskFile(path: string, content: Buffer): Buffer {

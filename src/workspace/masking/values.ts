@@ -18,6 +18,15 @@ export function looksRandom(value: string): boolean {
   return numbers >= 4 || (pieces.length >= 6 && pieces.join('').length < pieces.length * 2.6);
 }
 
+/** Such a key may start with a slash or a plus, like a path or a sum. */
+export function looksEncoded(value: string): boolean {
+  return /^[A-Za-z\d+/]{32,}=*$/.test(value) && /[A-Z]/.test(value) && looksRandom(value);
+}
+
+function isLocation(value: string): boolean {
+  return LOCATION.test(value) && !looksEncoded(value);
+}
+
 /** What people type when a form demands a digit or a symbol. */
 export function looksChosen(value: string): boolean {
   return value.length >= MIN_SECRET_LENGTH && /[a-z]/i.test(value) && /[\d!@#$%^&*]/.test(value);
@@ -25,12 +34,12 @@ export function looksChosen(value: string): boolean {
 
 /** It shows where a secret goes or is kept, and is none itself. */
 export function isStandIn(value: string): boolean {
-  return TEMPLATE.test(value) || SAMPLE.test(value) || LOCATION.test(value);
+  return TEMPLATE.test(value) || SAMPLE.test(value) || isLocation(value);
 }
 
 /** Whether it can be masked wherever it turns up. "postgres" and "us-east-1" cannot. */
 export function isDistinctive(value: string): boolean {
-  if (LOCATION.test(value)) return false;
+  if (isLocation(value)) return false;
   if (value.length >= UNIQUE_LENGTH) return true;
   return looksChosen(value) && !/^[a-z]+(?:[-_.][a-z]+)*[-_.]?\d[\d.]?\d?$/.test(value);
 }
