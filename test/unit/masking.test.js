@@ -60,6 +60,7 @@ test.each([
   'API_KEY=your-api-key',
   'SECRET_KEY=os.environ["SECRET_KEY"]',
   'API_KEY=settings.API_KEY',
+  'arn:aws:secretsmanager:eu-west-1:1:secret:app-db-d4e5f6',
   'PWD=/home/me/app2',
   'MAX_TOKENS=100000',
   'postgres://postgres:postgres@localhost',

@@ -25,6 +25,8 @@ export function* byName(text: string): Generator<Span> {
     const operator = match[1] ?? '';
     const { end } = spanOf(match);
     const name = nameEndingAt(text, end - operator.length);
+    // As in the name of an AWS resource.
+    if (match[0] === 'secret:' && text[match.index - 1] === ':') continue;
     const telling = PASSWORD_NAME.test(name) || KEY_NAME.test(name);
     if (!telling && !VAGUE_NAME.test(name)) continue;
 
