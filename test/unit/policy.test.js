@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { PolicyRules } from '../../src/protocol/policy.ts';
@@ -23,6 +24,21 @@ describe.each(Object.entries(CASES))('%s', (kind, commands) => {
       kind === 'allow' ? kind : asked,
     ]);
   });
+});
+
+test('a project in /tmp is not scratch when a folder around it is deleted', () => {
+  const zone = (real) => (real.startsWith('/tmp/a/project') ? 'workspace' : 'scratch');
+  const inTmp = {
+    ...scene,
+    root: '/tmp/a/project',
+    directory: '/tmp/a/project',
+    zone,
+    resolve: (path) => resolve(path),
+  };
+  const verdicts = ['rm -rf ..', 'find /tmp -delete', 'mv /tmp/a /tmp/b', 'rm -rf ../other'].map(
+    (command) => judgeCommand(command, inTmp).verdict,
+  );
+  expect(verdicts).toEqual(['ask', 'ask', 'ask', 'allow']);
 });
 
 describe('a concern', () => {
@@ -256,10 +272,10 @@ describe('any command', () => {
   });
 
   test('asks if a path cannot be resolved', () => {
-    const resolve = () => {
+    const loop = () => {
       throw Object.assign(new Error(), { code: 'ELOOP' });
     };
-    expect(judgeCommand('rm a', { ...scene, resolve })).toMatchObject({
+    expect(judgeCommand('rm a', { ...scene, resolve: loop })).toMatchObject({
       verdict: 'ask',
       writes: undefined,
     });

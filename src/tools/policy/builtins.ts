@@ -38,7 +38,7 @@ export function applyBuiltin(call: Call, scope: number): Flow {
       const flags: Partial<Variable> = {};
       if (name === 'export' || options.has('-x')) flags.exported = !options.has('-n');
       if (name !== 'export' && name !== 'readonly' && !options.has('-g')) flags.scope = scope;
-      const transforms = ['-n', '-l', '-u', '-i'].some((option) => options.has(option));
+      const transforms = ['-l', '-u', '-i'].some((option) => options.has(option));
       return either([
         changeAll(call, operands, (next, word) => declare(next, word, flags, transforms)),
       ]);

@@ -1,9 +1,11 @@
 import { basename, dirname } from 'node:path';
+import { isWithin } from '../../workspace/paths.ts';
 import { type Arguments, hasAny, valuesOf } from './arguments.ts';
 import { ask, askUnclear, type Call, deny } from './call.ts';
 import { absolute, type Place } from './files.ts';
 import { SOME, UNKNOWN } from './marks.ts';
 import type { Rule } from './programs.ts';
+import type { Scene, Zone } from './scene.ts';
 
 const STREAM = /^\/dev\/(null|stdout|stderr|tty|fd\/\d+)$/;
 const CACHE = /\/(__pycache__|\.(pytest|mypy|ruff)_cache)(\/|$)|\.py[co]$/;
@@ -38,7 +40,7 @@ export function judgeChange(call: Call, change: Change, path: string, trusted = 
 function judgePlace(call: Call, change: Change, { real, below }: Place, trusted: boolean): void {
   const { scene, files, findings } = call;
   findings.write(real);
-  const zone = real === '/' ? 'system' : scene.zone(real);
+  const zone = zoneOf(scene, real);
   if (zone === 'scratch') return;
 
   const deed = `This would ${VERBS[change]} ${below ? 'files in ' : ''}${real}`;
@@ -51,10 +53,19 @@ function judgePlace(call: Call, change: Change, { real, below }: Place, trusted:
   else if (change === 'chmod') ask(call, 'permissions', `${deed}.`, details);
   else {
     const inProject = real.slice(scene.root.length) + (below ? `/${below}` : '');
-    if ((change === 'delete' && CACHE.test(inProject)) || files.owner(real) !== 'user') return;
+    const disposable =
+      (change === 'delete' && CACHE.test(inProject)) || files.owner(real) !== 'user';
+    if (disposable && isWithin(scene.root, real)) return;
     const kind = change === 'delete' ? change : 'permissions';
     ask(call, kind, `${deed}, which the task did not make.`, details);
   }
+}
+
+function zoneOf(scene: Scene, real: string): Zone {
+  if (real === '/') return 'system';
+  const zone = scene.zone(real);
+  // A project may lie in /tmp, and then goes with it.
+  return zone === 'scratch' && isWithin(real, scene.root) ? 'workspace' : zone;
 }
 
 /** Judges what a rule says that a program does to its operands. */

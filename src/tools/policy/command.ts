@@ -59,6 +59,8 @@ export function walkCommand(node: Command, state: State, context: Context): Flow
       context.left.push(state);
       return either(name === 'exit' ? [] : [state]);
     default:
+      // `cd` reads variables such as HOME, which may be set for it alone.
+      if (name === 'cd' && prefixed !== state) return returning(applyBuiltin(call, context.scope));
       return applyBuiltin({ ...call, state }, context.scope);
   }
 }

@@ -45,7 +45,7 @@ export function ruleFor(
   program: Program | undefined,
   args: Arguments,
 ): { rule?: Rule; subcommand: number } {
-  if (program && call.words.length === 2 && /^--(version|help)$/.test(call.words[1] ?? ''))
+  if (program && call.words.length === 2 && /^(--version|--help|-V)$/.test(call.words[1] ?? ''))
     return { rule: { does: 'nothing' }, subcommand: 0 };
 
   for (const rule of program?.rules ?? []) {

@@ -1,8 +1,16 @@
 # The shell's own commands, and programs that start others. ../programs.ts explains the keys.
-programs: cd pushd popd export declare typeset readonly local unset read mapfile readarray getopts
+programs: cd pushd popd export readonly unset read mapfile readarray getopts
   set shift eval trap exit return break continue
 rules:
   - { does: nothing, prints: nothing, examples: { cd src: allow, eval rm notes.txt: delete } }
+---
+programs: declare typeset local
+rules:
+  - with: -n
+    ask: unclear
+    reason: This makes one variable stand for another, so later words cannot be judged.
+    examples: { declare -n a=b: unclear }
+  - { does: nothing, prints: nothing, examples: { declare -A a: allow } }
 ---
 programs: >-
   : true false test [ wait sleep printf let jobs fg bg disown ulimit umask times type help history

@@ -62,6 +62,6 @@ programs:
   clang-tidy cppcheck gcov lcov gdb lldb bison flex m4 zig nim dune rebar3 ant jar javap xcodebuild
   golangci-lint staticcheck gotestsum rspec rubocop rails phpunit pest phpstan psalm php-cs-fixer phpcs
   ktlint swiftlint shellcheck bats yamllint hadolint actionlint codespell xmllint msgfmt xgettext
-  pdflatex latexmk ctags
+  pdflatex latexmk ctags openssl
 rules:
   - examples: { node -e 1: allow, pytest -x: allow, cmake --build build: allow }
