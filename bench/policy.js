@@ -59,7 +59,11 @@ function sceneOf(made) {
     },
     list: (folder) =>
       [...made].filter((path) => dirname(path) === folder).map((path) => basename(path)),
-    owner: (real) => ([...made].some((path) => isWithin(path, real)) ? 'task' : 'user'),
+    owner(real) {
+      // Or any unknown program would pass for one of the project's dependencies.
+      if (/\/(\.venv\/|node_modules\/\.)bin\//.test(real)) return 'nobody';
+      return [...made].some((path) => isWithin(path, real)) ? 'task' : 'user';
+    },
     hostsOf: (registry) => [`${registry}.example.com`],
     remoteHosts: () => ['git.example.com'],
   };
