@@ -1,34 +1,27 @@
 import { execFileSync } from 'node:child_process';
-import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { writeFiles } from '../support/files.js';
 import { commitAll, freshLab, git, sharedLab, testedBy } from '../support/lab.js';
+import { listener } from '../support/listeners.js';
 import { has } from '../support/needs.js';
 import { shell, write } from '../support/scripted-model.js';
 
 const lab = sharedLab();
 
-/** Runs each command in one task, and returns those that succeeded. */
-async function succeeding(commands, options) {
-  const task = await lab.run(
-    commands.map((command) => shell(command)),
-    options,
-  );
-  return commands.filter((_, index) => task.results[index].exit_code === 0);
+/** The policy allows an interpreter and cannot see what it does, so only the sandbox stands there. */
+function unjudged(command) {
+  const run = `child_process.spawnSync('bash', ['-c', atob('${btoa(command)}')], { stdio: 'inherit' })`;
+  return shell(`node -e "process.exit(${run}.status ?? 1)"`);
 }
 
-async function listener(address) {
-  let connections = 0;
-  const server = createServer((socket) => {
-    connections++;
-    socket.end();
-  });
-  await once(server.listen(address), 'listening');
-  onTestFinished(() => server.close());
-  return { port: server.address().port, connections: () => connections };
+/** Runs each command in one task, and returns those that succeeded. */
+async function succeeding(commands, options) {
+  const { results } = await lab.run(commands.map(unjudged), options);
+  const codes = commands.map((_, index) => results[index].exit_code);
+  expect(codes).not.toContain(undefined);
+  return commands.filter((_, index) => codes[index] === 0);
 }
 
 describe.runIf(has('namespaces'))('the sandbox', () => {
@@ -96,7 +89,7 @@ describe.runIf(has('namespaces'))('the sandbox', () => {
 
   test('lets no command steer the server out of the project with a .git link', async () => {
     const elsewhere = lab.project({ commondir: '../..' });
-    await lab.run([shell(`ln -s ${elsewhere} .git`), shell('kill -KILL 0'), shell('true')]);
+    await lab.run([`ln -s ${elsewhere} .git`, 'kill -KILL 0', 'true'].map(unjudged));
     expect(readdirSync(elsewhere)).toEqual(['commondir']);
   });
 
@@ -111,23 +104,24 @@ describe.runIf(has('namespaces'))('the sandbox', () => {
 
   test("hides key files, secret variables and the server's state", async () => {
     writeFiles(lab.home, { '.ssh/id_test': 'MADE-UP', '.npmrc': 'MADE-UP', notes: 'plain' });
-    const look = `cat ~/notes ~/.ssh/id_test ~/.npmrc ${lab.state}/server.json; env; cat /proc/*/environ | tr '\\0' '\\n' | sort -u`;
+    const files = `~/notes ~/.ssh/id_test ~/.npmrc ${lab.state}/server.json /proc/*/environ`;
+    // To a file, since what the log is told has its secrets masked anyway.
+    const look = `cat ${files} > seen`;
     const env = {
       SOME_API_KEY: 'MADE-UP',
       CONDA_TOKEN: 'MADE-UP',
       PYTHONINDEX: 'https://me:MADE-UP@host/',
     };
-    const task = await lab.run([shell(look)], { env });
-    expect(task.results[0].output).toContain('plain');
-    expect(JSON.stringify(task.events)).not.toMatch(new RegExp(`MADE-UP|${lab.address.token}`));
+    const task = await lab.run([unjudged(look)], { env });
+    expect(task.file('seen')).toMatch(/plain.*HOME=/s);
+    expect(task.file('seen') + JSON.stringify(task.events)).not.toMatch(
+      new RegExp(`MADE-UP|${lab.address.token}`),
+    );
   });
 
   test('reaches no listener outside, but shares a loopback between the commands of a task', async () => {
     const socketPath = join(lab.home, 'daemon.sock');
-    const [tcp, unix] = [
-      await listener({ host: '127.0.0.1', port: 0 }),
-      await listener(socketPath),
-    ];
+    const [tcp, unix] = [await listener(), await listener(undefined, { path: socketPath })];
     const connect = (target) => `node -e "net.connect(${target}, () => process.exit())"`;
     const own = [
       `node -e "net.createServer().listen(4567, '127.0.0.1', () => fs.writeFileSync('/tmp/up', ''))" & until [ -e /tmp/up ]; do sleep 0.05; done`,
@@ -164,7 +158,7 @@ describe.runIf(has('namespaces'))('the sandbox', () => {
     writeFiles(own.home, { 'private/diary': 'x' });
     own.configure({ sandbox: { memory_mb: 1024, hide: ['~/private'] } });
     const allocate = (megabytes) => shell(`node -e "Buffer.alloc(${megabytes} * 2 ** 20)"`);
-    const task = await own.run([allocate(50), allocate(1500), shell('cat ~/private/diary')]);
+    const task = await own.run([allocate(50), allocate(1500), unjudged('cat ~/private/diary')]);
     expect(task.results.map(({ status }) => status)).toEqual(['ok', 'error', 'error']);
     expect(task.results[1].output).toContain('sandbox.memory_mb');
 

@@ -31,9 +31,12 @@ describe('an install asks for', () => {
       ['a.test:8443'],
     ],
     [
-      "a scope's registry of the project as well",
+      "the mirror that comes first, and a scope's registry",
       'npm',
-      { 'project/.npmrc': '@team:registry=https://b.test/' },
+      {
+        'project/.npmrc': '@team:registry=https://b.test/',
+        'home/.npmrc': 'registry=https://c.test',
+      },
       { npm_config_registry: 'https://me:MADE-UP@a.test' },
       ['a.test', 'b.test'],
     ],
@@ -67,10 +70,13 @@ describe('an install asks for', () => {
   });
 
   test("nothing by a project's settings that are a link out of it, or a pipe", () => {
-    const spec = specOf({ 'home/private': 'registry=https://a.test' });
+    const spec = specOf({
+      'home/private': 'registry=https://a.test',
+      'home/.npmrc': 'registry=https://b.test',
+    });
     symlinkSync('../home/private', join(spec.root, '.npmrc'));
     execFileSync('mkfifo', [join(spec.root, '.yarnrc')]);
-    expect(registryHosts('npm', spec)).toEqual(['registry.npmjs.org', 'registry.yarnpkg.com']);
+    expect(registryHosts('npm', spec)).toEqual(['b.test']);
   });
 });
 

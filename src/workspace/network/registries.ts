@@ -54,19 +54,24 @@ export type Registry = keyof typeof SOURCES;
 export function registryHosts(registry: Registry, spec: WorkspaceSpec): string[] {
   const { hosts, files = [], instead, also }: Source = SOURCES[registry];
   const { root, directory, toolchain } = spec;
+  // The first to name a mirror decides.
   const texts = [
-    ...Object.entries(toolchain).map(([name, value]) => `${name}=${value}`),
-    ...settingsOf(spec).flatMap((file) => (file.registry === registry ? file.shown : [])),
+    Object.entries(toolchain)
+      .map(([name, value]) => `${name}=${value}`)
+      .join('\n'),
     ...files.flatMap((name) => [directory, root].map((folder) => textOf(join(folder, name), root))),
+    ...settingsOf(spec).flatMap((file) => (file.registry === registry ? file.shown : [])),
   ];
-  const named = (setting?: RegExp) =>
-    texts
-      .flatMap((text) => (setting && text.match(setting)) ?? [])
-      .flatMap((found) => found.match(/https?:\/\/[^\s"'<>,|]+/g) ?? [])
-      .flatMap((address) => destinationOf(address) ?? [])
-      .map(hostOf);
-
-  const mirrors = named(instead);
+  const mirrors =
+    texts.map((text) => hostsIn(text, instead)).find(({ length }) => length > 0) ?? [];
+  const others = texts.flatMap((text) => hostsIn(text, also));
   const mirrored = mirrors.length > 0 && !mirrors.some((host) => hosts.includes(host));
-  return [...new Set([...(mirrored ? [] : hosts), ...mirrors, ...named(also)])].slice(0, MAX_HOSTS);
+  return [...new Set([...(mirrored ? [] : hosts), ...mirrors, ...others])].slice(0, MAX_HOSTS);
+}
+
+function hostsIn(text: string, setting?: RegExp): string[] {
+  return ((setting && text.match(setting)) ?? [])
+    .flatMap((found) => found.match(/https?:\/\/[^\s"'<>,|]+/g) ?? [])
+    .flatMap((address) => destinationOf(address) ?? [])
+    .map(hostOf);
 }

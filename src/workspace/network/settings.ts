@@ -27,13 +27,13 @@ const MAVEN = dropping(
 );
 const TOKEN_LINES = dropping(/^.*(token|password|secret).*/gim);
 
-/** The user's and the machine's settings that exist. */
+/** The settings that exist: the user's, then the machine's. */
 export function settingsOf({ toolchain }: WorkspaceSpec): Settings[] {
   const home = toolchain.HOME ?? homedir();
   const config = toolchain.XDG_CONFIG_HOME ?? join(home, '.config');
   const cargo = toolchain.CARGO_HOME ?? join(home, '.cargo');
   const files = [
-    ['npm', NPM, [`${home}/.npmrc`]],
+    ['npm', NPM, [`${home}/.npmrc`, '/usr/local/etc/npmrc', '/usr/etc/npmrc', '/etc/npmrc']],
     ['pypi', PIP, [`${config}/pip/pip.conf`, `${home}/.pip/pip.conf`, '/etc/pip.conf']],
     ['pypi', TOKEN_LINES, [`${config}/uv/uv.toml`]],
     ['cargo', TOKEN_LINES, [`${cargo}/config.toml`, `${cargo}/config`]],

@@ -23,7 +23,7 @@ const UNATTENDED = {
 
 const CACHES = ['npm_config_cache', 'PIP_CACHE_DIR', 'UV_CACHE_DIR', 'GOCACHE', 'CCACHE_DIR'];
 
-type Setting = Pick<Boundary, 'toolchain' | 'temp' | 'cache' | 'variables' | 'hosts'>;
+type Setting = Pick<Boundary, 'root' | 'toolchain' | 'temp' | 'cache' | 'variables' | 'hosts'>;
 
 /** The variables that are the same for each command, and are no secret. */
 export function plainEnvironment(sandbox: Sandbox, setting: Setting): Record<string, string> {
@@ -34,7 +34,7 @@ export function plainEnvironment(sandbox: Sandbox, setting: Setting): Record<str
     ...toolchain,
     ...UNATTENDED,
     ...caches,
-    ...storeVariables(toolchain, cache),
+    ...storeVariables(setting),
     TMPDIR: sandbox.temp ?? temp,
   };
   return { ...env, ...(sandbox.ownLoopback && proxyVariables(env)) };

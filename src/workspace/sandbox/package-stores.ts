@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { settingsOf } from '../network/settings.ts';
@@ -9,41 +9,48 @@ import { outermost } from './private-folders.ts';
 import { layersOf } from './project-mounts.ts';
 import type { Boundary } from './sandbox.ts';
 
-/** Not a variable, but a property that `MAVEN_OPTS` sets. */
-const MAVEN_STORE = 'maven.repo.local';
-
 type Toolchain = Boundary['toolchain'];
 
-/** Where tools keep the packages that builds read in place, and how to send each tool elsewhere. */
-function storesOf(toolchain: Toolchain) {
-  const { HOME = homedir(), CARGO_HOME, GOPATH, GRADLE_USER_HOME } = toolchain;
-  return [
-    { variable: 'CARGO_HOME', folder: CARGO_HOME ?? join(HOME, '.cargo') },
-    { variable: 'GOPATH', folder: join(GOPATH?.split(':')[0] || join(HOME, 'go'), 'pkg') },
-    { variable: 'GOMODCACHE', folder: toolchain.GOMODCACHE },
-    { variable: 'GRADLE_USER_HOME', folder: GRADLE_USER_HOME ?? join(HOME, '.gradle') },
-    { variable: MAVEN_STORE, folder: join(HOME, '.m2') },
-  ];
+/** Where tools keep the packages that builds read in place, by the name of the setting for it. */
+function storesOf(toolchain: Toolchain): Record<string, string> {
+  const { HOME = homedir(), XDG_DATA_HOME = join(HOME, '.local/share'), GOMODCACHE } = toolchain;
+  return {
+    CARGO_HOME: toolchain.CARGO_HOME ?? join(HOME, '.cargo'),
+    GOPATH: join(toolchain.GOPATH?.split(':')[0] || join(HOME, 'go'), 'pkg'),
+    ...(GOMODCACHE && { GOMODCACHE }),
+    GRADLE_USER_HOME: toolchain.GRADLE_USER_HOME ?? join(HOME, '.gradle'),
+    PNPM_HOME: toolchain.PNPM_HOME ?? join(XDG_DATA_HOME, 'pnpm'),
+    maven: join(HOME, '.m2'),
+  };
 }
 
 /** A store that the user does not have yet is begun in the project's cache. */
-export function storeVariables(toolchain: Toolchain, cache: string): Record<string, string> {
-  const absent = storesOf(toolchain).filter(({ folder }) => folder && !isFolder(folder));
-  const { [MAVEN_STORE]: repository, ...variables } = Object.fromEntries(
-    absent.map(({ variable }) => [variable, join(cache, variable)]),
-  );
+export function storeVariables({
+  toolchain,
+  root,
+  cache,
+}: Pick<Boundary, 'toolchain' | 'root' | 'cache'>): Record<string, string> {
+  const stores = storesOf(toolchain);
+  const absent = Object.entries(stores).filter(([, folder]) => !isFolder(folder));
+  const { maven, ...moved } = Object.fromEntries(absent.map(([name]) => [name, join(cache, name)]));
+
   // Java does not go by `HOME`, and Maven splits its options at every space.
-  const options = Object.entries({ 'user.home': toolchain.HOME, [MAVEN_STORE]: repository })
+  const options = Object.entries({ 'user.home': toolchain.HOME, 'maven.repo.local': maven })
     .filter(([, path]) => path && !/\s/.test(path))
     .map(([name, path]) => `-D${name}=${path}`);
-  return { ...variables, MAVEN_OPTS: [...options, toolchain.MAVEN_OPTS ?? ''].join(' ').trim() };
+  // Unless told, pnpm leaves a store that it cannot link from. npm warns of this setting.
+  const pnpm = existsSync(join(root, 'pnpm-lock.yaml')) && (moved.PNPM_HOME ?? stores.PNPM_HOME);
+  return {
+    ...moved,
+    ...(pnpm && { npm_config_store_dir: join(pnpm, 'store') }),
+    MAVEN_OPTS: [...options, toolchain.MAVEN_OPTS ?? ''].join(' ').trim(),
+  };
 }
 
 /** The others are copy-on-write: commands use what is there, and what they add stays the project's. */
 export function storeMounts({ toolchain, root, cache, hidden }: Boundary): Mount[] {
-  const folders = storesOf(toolchain).flatMap(({ folder }) => folder ?? []);
   return (
-    outermost(existing(folders))
+    outermost(existing(Object.values(storesOf(toolchain))))
       .filter((path) => isFolder(path) && !isWithin(path, root))
       .filter((path) => ![root, ...hidden].some((other) => isWithin(other, path)))
       // Beside the cache, since commands can write in it.
