@@ -176,7 +176,9 @@ function mavenPlugins() {
   const kept = join(CHECKOUT, 'node_modules/.cache/maven-plugins');
   if (existsSync(kept)) return kept;
   const cwd = scratchFolder(javaProject([], ''));
-  execFileSync('mvn', ['--batch-mode', `-Dmaven.repo.local=${kept}.part`, 'test'], { cwd });
+  const { PATH, HOME, JAVA_HOME, MAVEN_OPTS } = process.env;
+  const options = { cwd, env: { PATH, HOME, JAVA_HOME, MAVEN_OPTS }, stdio: 'pipe' };
+  execFileSync('mvn', ['--batch-mode', `-Dmaven.repo.local=${kept}.part`, 'test'], options);
   renameSync(`${kept}.part`, kept);
   return kept;
 }
