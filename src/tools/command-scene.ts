@@ -10,6 +10,8 @@ import type { ToolContext } from './tool.ts';
 
 /** A folder with more than this is taken for the user's, rather than searched. */
 const MAX_ENTRIES = 20_000;
+/** File times lag the clock by up to this much. */
+const CLOCK_TICK_MS = 10;
 
 type Setting = Pick<ToolContext, 'workspace' | 'ledger'>;
 
@@ -42,7 +44,10 @@ function ownerOf(host: string, { workspace: { folder }, ledger }: Setting): Owne
   let entries = 0;
   const isTasks = (path: string, stats: Stats | undefined, inIgnored: boolean): boolean => {
     const name = relative(folder, path);
-    if (!stats || madeByTask(ledger, name)) return true;
+    if (!stats) return true;
+    // A file of the user's that was moved is new to the change sets, but keeps its time of birth.
+    const moved = stats.birthtimeMs > 0 && stats.birthtimeMs < ledger.startedAt - CLOCK_TICK_MS;
+    if (madeByTask(ledger, name)) return !moved;
     if (stats.birthtimeMs < ledger.startedAt || ++entries > MAX_ENTRIES) return false;
     const ignored = inIgnored || isIgnored(folder, name, stats.isDirectory());
     if (!stats.isDirectory()) return ignored && !ledger.changed.has(name) && !ledger.seen.has(name);

@@ -1,8 +1,11 @@
 import type { Concern } from '../protocol/policy.ts';
 import { questionOf } from '../protocol/task-record.ts';
+import { listed } from '../protocol/text.ts';
 import type { Question, Risk } from '../protocol/tools.ts';
 import type { ToolContext } from './tool.ts';
 
+/** Nobody would read more before saying "always". */
+const MAX_PATTERNS = 20;
 const DESTRUCTIVE: Concern['kind'][] = ['delete', 'discard', 'permissions'];
 
 /** The denials, if there are any. Otherwise, what no grant covers. */
@@ -17,7 +20,7 @@ export async function unsettled(
 }
 
 export function reasonsOf(concerns: readonly Concern[]): string {
-  return unique(concerns.map(({ reason }) => reason)).join('\n');
+  return listed(unique(concerns.map(({ reason }) => reason)), '\n');
 }
 
 /** One question for all that concerns a call. */
@@ -36,7 +39,10 @@ export function questionAbout(
     hosts: all('hosts'),
     reach,
     risk: riskOf(concerns, risk),
-    patterns: concerns.every(({ pattern }) => pattern) ? all('pattern') : undefined,
+    patterns:
+      concerns.length <= MAX_PATTERNS && concerns.every(({ pattern }) => pattern)
+        ? all('pattern')
+        : undefined,
   });
 }
 

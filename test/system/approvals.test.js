@@ -96,6 +96,14 @@ describe.runIf(has('namespaces'))('a command', () => {
     expect(readFiles(task.directory)).toEqual(files);
   });
 
+  test("that deletes a file of the user's asks, even after moving it", async () => {
+    const directory = lab.project({ '.gitignore': 'notes', notes: 'only copy' });
+    await new Promise((resolve) => setTimeout(resolve, 30));
+    const task = await lab.submit([shell('mv notes moved'), shell('rm moved')], { directory });
+    expect((await task.answer('rejected')).title).toBe('$ rm moved');
+    expect((await task.finished()).file('moved')).toBe('only copy');
+  });
+
   test('that is denied goes back to the agent, and asks nobody', async () => {
     const task = await lab.run([shell('touch f; sudo true'), shell('npm i -g x')]);
     expect(task.results.map(({ status }) => status)).toEqual(['refused', 'refused']);

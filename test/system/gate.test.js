@@ -144,6 +144,12 @@ describe.runIf(has('namespaces'))('a person must judge if the task', () => {
     expect((await task.answer('rejected')).reason).toContain('test/b.test.js');
   });
 
+  test('rewrites a script that the test script calls', async () => {
+    const files = { 'package.json': '{"scripts":{"test":"sh ci.sh"}}', 'ci.sh': 'exit 1' };
+    const task = await lab.submit([edit('ci.sh', '1', '0')], { files });
+    expect((await task.answer('rejected')).reason).toContain('ci.sh');
+  });
+
   test('but not if it only adds tests', async () => {
     const task = await lab.run([write('test/c.test.js', testOf('a'))], {
       files: project({ a: 1, b: 1 }),

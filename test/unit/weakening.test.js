@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { bearsOnTests, findWeakening } from '../../src/orchestration/gate/weakening.ts';
+import { bearingOnTests, findWeakening } from '../../src/orchestration/gate/weakening/weakening.ts';
 
 const JS = 'test/a.test.js';
 const FILES = {
@@ -94,7 +94,7 @@ test.each([
   ['a.snap', 'one', 'two', /expected output/],
 ])('a person is asked when in %s %j becomes %j', (path, old, next, finding) => {
   expect(edited(path, old, next).join('\n')).toMatch(finding);
-  expect(bearsOnTests(path, COMMANDS)).toBe(true);
+  expect(bearingOnTests(COMMANDS, [])(path)).toBe(true);
 });
 
 test.each([
@@ -144,5 +144,5 @@ test('a script counts if a command leads to it', () => {
   expect(findWeakening([script], ['pytest'])).toEqual([]);
   expect(findWeakening([script], ['./ci/go.sh'])).toHaveLength(1);
   expect(findWeakening([script, manifest], COMMANDS)).toHaveLength(1);
-  expect(bearsOnTests('src/app.js', COMMANDS)).toBe(false);
+  expect(bearingOnTests(COMMANDS, [])('src/app.js')).toBe(false);
 });

@@ -1,9 +1,8 @@
-import { clip, plural } from '../../protocol/text.ts';
-import { stockOf } from './stock.ts';
-import { type Case, isLiteral, readTests } from './weakening-cases.ts';
-import { type Change, changesSetup, partOf, reachedBy } from './weakening-setup.ts';
+import { clip } from '../../../protocol/text.ts';
+import { stockOf } from '../stock.ts';
+import { type Case, isLiteral, readTests } from './cases.ts';
+import { type Change, changesSetup, partOf, reachedBy } from './setup.ts';
 
-const MAX_FINDINGS = 20;
 const MAX_CHARACTERS = 2_000_000;
 
 /** Where runners look by default. Rust keeps tests in any file. */
@@ -18,10 +17,13 @@ const DEMAND =
 
 type Located = Case & { path: string };
 
-/** Whether `findWeakening` needs to see this file. */
-export function bearsOnTests(path: string, commands: string[]): boolean {
-  const setup = partOf(path, reachedBy(commands, []));
-  return holdsTests(path) || EXPECTED_OUTPUT.test(path) || setup !== undefined;
+/** They say which scripts the commands reach. */
+export const MANIFESTS = ['package.json', 'Makefile'];
+
+/** Tells the files that `findWeakening` needs to see. */
+export function bearingOnTests(commands: string[], manifests: Change[]): (path: string) => boolean {
+  const reached = reachedBy(commands, manifests);
+  return (path) => holdsTests(path) || EXPECTED_OUTPUT.test(path) || !!partOf(path, reached);
 }
 
 /**
@@ -30,11 +32,12 @@ export function bearsOnTests(path: string, commands: string[]): boolean {
  */
 export function findWeakening(changes: Change[], commands: string[]): string[] {
   const reached = reachedBy(commands, changes);
+  const bears = bearingOnTests(commands, changes);
   const findings: string[] = [];
   const tests: Change[] = [];
   for (const change of changes.filter(({ before, after }) => before !== after)) {
     const { path, before = '', after = '' } = change;
-    if (!holdsTests(path) && !EXPECTED_OUTPUT.test(path) && !partOf(path, reached)) continue;
+    if (!bears(path)) continue;
     if (Math.max(before.length, after.length) > MAX_CHARACTERS) {
       findings.push(`${path}: it is too large to compare`);
     } else if (EXPECTED_OUTPUT.test(path)) {
@@ -47,9 +50,7 @@ export function findWeakening(changes: Change[], commands: string[]): string[] {
       findings.push(`${path}: it decides how the checks run, and was ${fateOf(change)}`);
     }
   }
-  const all = [...new Set([...findings, ...weakenedCases(tests)])];
-  const more = all.length - MAX_FINDINGS;
-  return more > 0 ? [...all.slice(0, MAX_FINDINGS), `and ${plural(more, 'more change')}`] : all;
+  return [...new Set([...findings, ...weakenedCases(tests)])];
 }
 
 function holdsTests(path: string): boolean {
