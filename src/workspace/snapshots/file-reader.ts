@@ -24,18 +24,20 @@ export class FileReader {
   ) {}
 
   /** Throws if the file cannot be read. */
-  look(path: string, watched: boolean, byRule: boolean, last: Known | undefined): Known {
+  look(path: string, hasWatch: boolean, byRule: boolean, last: Known | undefined): Known {
     const stats = lstatSync(path);
     const { ino, size, ctimeMs } = stats;
     const old = last?.stamp;
     const same = old?.ctimeMs === ctimeMs && old.size === size && old.ino === ino;
     const current = last && same && !this.wanted.has(last.entry.hash);
+    // A watch reports only one of a file's names.
+    const watched = hasWatch && stats.nlink === 1;
+    if (current && last.watched === watched && last.byRule === byRule) return last;
     return {
       entry: current ? last.entry : this.#version(path, stats),
       isFolder: false,
       byRule,
-      // A watch reports only one of a file's names.
-      watched: watched && stats.nlink === 1,
+      watched,
       stamp: same ? old : isSettled(stats) ? { ino, size, ctimeMs } : undefined,
     };
   }

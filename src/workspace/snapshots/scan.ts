@@ -71,9 +71,10 @@ export class Scan {
       const found = kind && this.#child(`${path}/${name}`, kind, rules, sameRules, before, inner);
       const known = found instanceof Promise ? await found : found;
 
+      if (watched && known && mustPoll(name, known)) inside.unwatched.add(name);
+      if (known === before) continue;
       if (known) inside.children.set(name, known);
       else inside.children.delete(name);
-      if (known && mustPoll(name, known)) inside.unwatched.add(name);
       if (!sameEntry(known?.entry, before?.entry)) changed.push(name);
       inside.files += filesIn(known) - filesIn(before);
     }
