@@ -1,11 +1,13 @@
 // What capturing a command's changes costs, beside a warm `git status` in the same repository.
-// Usage: node --expose-gc bench/snapshots.js [--files COUNT] [--rounds COUNT] [--quota MIB] [--flat]
+// Usage: node bench/snapshots.js [--files COUNT] [--rounds COUNT] [--quota MIB] [--flat]
 import { execFileSync } from 'node:child_process';
 import { appendFileSync, mkdtempSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { parseArgs } from 'node:util';
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 import { build } from 'esbuild';
 import { makeRepository, median } from './measure.js';
 
@@ -53,7 +55,8 @@ async function timed(work) {
 }
 
 function heap() {
-  globalThis.gc?.();
+  setFlagsFromString('--expose-gc');
+  runInNewContext('gc')();
   return process.memoryUsage().heapUsed;
 }
 
