@@ -142,6 +142,15 @@ describe.runIf(process.platform === 'linux')('a watched project', () => {
     expect(watch.changed()).toContain(join(root, 'old'));
   });
 
+  test('trusts no report once its root has become a link', async () => {
+    const root = scratchFolder();
+    fs.rmdirSync(root);
+    fs.symlinkSync(scratchFolder(), root);
+    const watch = await Watch.start(root);
+    onTestFinished(() => watch.close());
+    expect(watch.changed()).toBeUndefined();
+  });
+
   test("sees a change that the kernel's queue had no room for", async () => {
     const { root, changedBy } = await watched({ '.gitignore': '*.log', file: 'x' });
     const room = Number(fs.readFileSync('/proc/sys/fs/inotify/max_queued_events', 'utf8'));

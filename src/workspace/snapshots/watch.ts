@@ -1,5 +1,6 @@
-import { readFileSync, statfsSync } from 'node:fs';
+import { lstatSync, readFileSync, statfsSync } from 'node:fs';
 import { isWithin } from '../paths.ts';
+import { unlessUnreadable } from './git-folders.ts';
 import type { Inotify } from './inotify.ts';
 
 /** File systems that only this kernel writes to, by the numbers that `statfs` gives. */
@@ -59,7 +60,9 @@ export class Watch {
   /** What may have changed since the last call. Returns nothing if it can no longer tell. */
   changed(): Set<string> | undefined {
     this.#idle.refresh();
-    const sameRoot = this.inotify.add(this.root, true) === this.#root;
+    // A watch on a link hears nothing of the folder that it leads to.
+    const isFolder = unlessUnreadable(() => lstatSync(this.root).isDirectory());
+    const sameRoot = isFolder && this.inotify.add(this.root, true) === this.#root;
     const sameMounts = String(mountsIn(this.root)) === String(this.#mounts);
     return sameRoot && sameMounts ? this.inotify.changed() : undefined;
   }
