@@ -12,7 +12,7 @@ const RISKS: Record<Risk, string> = {
   write: 'It changes files.',
   execute: 'It runs a program.',
   network: 'What it sends cannot be taken back.',
-  destroy: 'It can destroy work.',
+  destroy: 'It can destroy work. Undo restores up to 20,000 files of up to 4 MiB.',
 };
 
 /** In full: a yes grants exactly this, so none of it may be cut off. */

@@ -11,6 +11,14 @@ export async function historyOf(team: TeamStore, taskId: string): Promise<TaskEv
   return logs.flat().sort((a, b) => Date.parse(a.time) - Date.parse(b.time));
 }
 
-export function changesIn(events: readonly TaskEvent[]): FileChange[] {
-  return events.flatMap((event) => ('changes' in event && event.changes) || []);
+/** A version whose content has given way to newer ones is marked as omitted. */
+export function changesIn(
+  { blobs }: TeamStore,
+  events: readonly TaskEvent[],
+): Promise<FileChange[]> {
+  return blobs.keep(events.flatMap((event) => ('changes' in event && event.changes) || []));
+}
+
+export async function changesOf(team: TeamStore, taskId: string): Promise<FileChange[]> {
+  return changesIn(team, await historyOf(team, taskId));
 }

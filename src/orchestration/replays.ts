@@ -13,7 +13,7 @@ import type { Caller } from '../store/tokens.ts';
 import { renderPatch } from '../workspace/changes/patch.ts';
 import { planReplay } from '../workspace/changes/replay.ts';
 import { isFolder, isWithin } from '../workspace/paths.ts';
-import { changesIn, historyOf } from './history.ts';
+import { changesOf } from './history.ts';
 import { awaitEnd, submit } from './lifecycle.ts';
 import type { Runtime } from './runtime.ts';
 import { changesByHand, reasonToKeep } from './worktrees.ts';
@@ -38,7 +38,7 @@ export async function replayTask(
   const { root, worktree } = spec.workspace;
   demandReady(kind, subject, root);
 
-  const recorded = changesIn(await historyOf(team, subject.task_id));
+  const recorded = await changesOf(team, subject.task_id);
   const byHand =
     kind === 'merge' && worktree && (await changesByHand(runtime, team, worktree, recorded));
   const source = byHand ? [...recorded, ...byHand] : await changesToUndo(team, subject, recorded);
@@ -103,7 +103,7 @@ async function changesToUndo(team: TeamStore, subject: TaskRecord, recorded: Fil
   if (!subject.worktree) return recorded;
   const changes = recorded.filter(({ path }) => isAbsolute(path));
   for (const { task_id, pipeline } of await team.records.about(subject.task_id)) {
-    if (pipeline === 'merge') changes.push(...changesIn(await team.log.read(task_id)));
+    if (pipeline === 'merge') changes.push(...(await changesOf(team, task_id)));
   }
   return changes;
 }
@@ -118,7 +118,7 @@ function choose(source: FileChange[], root: string, { keep, all }: Request) {
   const reasons = new Map(netChanges(source).map(({ path }) => [path, NOT_THE_TASKS]));
   for (const { path } of counted) reasons.delete(path);
   for (const change of counted) {
-    if (!isKept(change)) reasons.set(change.path, 'It was too large to be kept.');
+    if (!isKept(change)) reasons.set(change.path, 'It was too large to be kept, or is too old.');
     if (keep.some((path) => holds(path)(change))) reasons.set(change.path, 'As you asked.');
   }
   return {

@@ -16,21 +16,22 @@ import { hunksOfChange, renderPatch } from '../workspace/changes/patch.ts';
 async function workOf(team: TeamStore, { task_id }: TaskRecord) {
   const events = await historyOf(team, task_id);
   const { root } = (await team.log.spec(task_id)).workspace;
-  return { events, root, changes: netChanges(changesIn(events).filter(isOwnChange)) };
+  const all = await changesIn(team, events);
+  return { events, root, all, changes: netChanges(all.filter(isOwnChange)) };
 }
 
 export async function diffOf(team: TeamStore, task: TaskRecord): Promise<Output<'task.diff'>> {
-  const { events, root, changes } = await workOf(team, task);
+  const { all, root, changes } = await workOf(team, task);
   return {
     files: pathsOf(changes),
     patch: await renderPatch(team.blobs, root, changes),
-    left_out: pathsOf(netChanges(changesIn(events).filter((change) => !isOwnChange(change)))),
+    left_out: pathsOf(netChanges(all.filter((change) => !isOwnChange(change)))),
   };
 }
 
 export async function filesOf(team: TeamStore, task: TaskRecord): Promise<TaskFiles> {
-  const { root, changes: all } = await workOf(team, task);
-  const inside = all.filter(({ path }) => !isAbsolute(path));
+  const { root, changes: own } = await workOf(team, task);
+  const inside = own.filter(({ path }) => !isAbsolute(path));
   const contentOf = async (version: FileVersion | null) =>
     version && {
       mode: version.mode,

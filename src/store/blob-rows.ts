@@ -40,10 +40,9 @@ export async function keepRows(
       for (let batch = left.pop(); batch; batch = sliceIsOver() ? undefined : left.pop()) {
         await transaction
           .updateTable('blobs')
-          .set({ kept: 1 })
+          .set({ kept: Date.now() })
           .where('team_id', '=', teamId)
           .where('hash', 'in', batch)
-          .where('kept', '<>', 1)
           .execute();
         for (const hash of await storedAmong(transaction, teamId, batch)) kept.add(hash);
       }

@@ -20,7 +20,10 @@ export class Blobs {
       .insertInto('blobs')
       .values({ team_id: this.teamId, hash, kept: 1, charge: 0, content })
       .onConflict((conflict) =>
-        conflict.columns(['team_id', 'hash']).doUpdateSet({ kept: 1 }).where('blobs.kept', '=', 0),
+        conflict
+          .columns(['team_id', 'hash'])
+          .doUpdateSet({ kept: 1, charge: 0 })
+          .where('blobs.charge', '>', 0),
       )
       .execute();
     return hash;
@@ -36,7 +39,7 @@ export class Blobs {
     return new Draft(this.quota, this.teamId);
   }
 
-  /** Keeps the versions in `changes` for good. One without stored content comes back `omitted`. */
+  /** Keeps the versions in `changes` until newer ones need the room. One without stored content comes back `omitted`. */
   async keep(changes: FileChange[]): Promise<FileChange[]> {
     const versions = changes.flatMap(({ before, after }) => [before ?? [], after ?? []].flat());
     const kept = await keepRows(this.db, this.teamId, new Set(versions.map(({ hash }) => hash)));

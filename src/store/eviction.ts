@@ -12,6 +12,35 @@ export interface Pin {
   hashes: Set<string>;
 }
 
+/**
+ * Lets go of the contents of the oldest change sets, until the rest take about `bytes`. Otherwise
+ * they would fill the quota in the end, and no new command could be undone.
+ */
+export async function forgetOldest(db: Database, bytes: number): Promise<void> {
+  const history = await db
+    .selectFrom('blobs')
+    .select(({ fn }) => ['kept', fn.sum('charge').as('total')])
+    .where('kept', '>', 0)
+    .where('charge', '>', 0)
+    .groupBy('kept')
+    .orderBy('kept', 'desc')
+    .execute();
+  let newer = 0;
+  const first = history.find(({ total }) => {
+    const isPast = newer > bytes;
+    newer += Number(total);
+    return isPast;
+  });
+  if (!first) return;
+  await db
+    .updateTable('blobs')
+    .set({ kept: 0 })
+    .where('kept', '>', 0)
+    .where('kept', '<=', first.kept)
+    .where('charge', '>', 0)
+    .execute();
+}
+
 /** Frees about `bytes`, if it can, by deleting what no pin or hold reaches. The largest go first. */
 export async function evict(db: Database, pins: Iterable<Pin>, bytes: number): Promise<void> {
   const needed = await neededBy(db, [...pins]);
@@ -45,7 +74,7 @@ export async function evict(db: Database, pins: Iterable<Pin>, bytes: number): P
         .deleteFrom('blobs')
         .where('team_id', 'in', teams)
         .where('hash', 'in', hashes)
-        .where('kept', '<>', 1)
+        .where('kept', '=', 0)
         .execute();
       for (const { charge } of batch) freed += charge;
     }

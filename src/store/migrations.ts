@@ -36,7 +36,7 @@ const MIGRATIONS: Record<string, Migration> = {
 
       await teamTable('blobs')
         .addColumn('hash', 'text', required)
-        .addColumn('kept', 'integer', required)
+        .addColumn('kept', 'bigint', required)
         .addColumn('charge', 'integer', required)
         .addColumn('content', 'bytea', required)
         .addPrimaryKeyConstraint('blobs_by_hash', ['team_id', 'hash'])

@@ -1,7 +1,7 @@
 import { Mutex } from 'async-mutex';
 import { MIB } from '../protocol/limits.ts';
 import { storedAmong } from './blob-rows.ts';
-import { evict, type Pin } from './eviction.ts';
+import { evict, forgetOldest, type Pin } from './eviction.ts';
 import { batches } from './slices.ts';
 import type { Database } from './tables.ts';
 
@@ -9,7 +9,7 @@ export const DEFAULT_QUOTA = 2048 * MIB;
 export const SOURCE_BYTES = MIB / 8;
 
 /** How full files may make the quota. Large ones cannot crowd out code, and the rest is for trees. */
-const SHARES = { large: 0.5, source: 0.85 };
+const SHARES = { history: 0.25, large: 0.5, source: 0.85 };
 /** Eviction makes this much room, and so waits for as much demand, or for a refusal this much later. */
 const EVICTION = { share: 1 / 32, retryMs: 30_000 };
 
@@ -46,7 +46,7 @@ export class Quota {
       const rows = admitted.map(({ hash, size, content }) => ({
         team_id: teamId,
         hash,
-        kept: 0 as const,
+        kept: 0,
         charge: charge(size),
         content,
       }));
@@ -81,6 +81,7 @@ export class Quota {
     if (excess <= 0 || !due) return admitted;
 
     this.#used = undefined;
+    await forgetOldest(this.db, this.bytes * SHARES.history);
     await evict(this.db, this.pins, excess + step);
     this.#used = await this.#count();
     this.#evictedAt = performance.now();

@@ -19,8 +19,8 @@ export interface Tables {
   blobs: {
     team_id: string;
     hash: string;
-    /** 0 while only snapshots need it, so that it can be evicted. */
-    kept: 0 | 1;
+    /** When a change set last needed it. At 0 only snapshots do, and it can be evicted. */
+    kept: number;
     /** The bytes that it takes of the snapshots' quota. */
     charge: number;
     content: Uint8Array | ArrayBuffer;

@@ -1,6 +1,7 @@
 import type { Concern } from '../protocol/policy.ts';
 import type { Opened } from '../workspace/commands.ts';
 import { placeholderIn } from '../workspace/masking/masker.ts';
+import { admits, destinationOf } from '../workspace/network/hosts.ts';
 import { sceneOf } from './command-scene.ts';
 import { type CallContext, Refusal, type ToolContext } from './tool.ts';
 
@@ -71,7 +72,10 @@ export async function concernsAbout(
   const isOpen = ({ verdict, kind, hosts }: Concern) =>
     verdict === 'ask' &&
     kind === 'network' &&
-    hosts?.every((host) => workspace.spec.openings?.hosts.includes(host));
+    hosts?.every((host) => {
+      const destination = destinationOf(`https://${host}`);
+      return destination && admits(workspace.spec.openings?.hosts ?? [], destination);
+    });
   return { writes: judgement.writes, concerns: concerns.filter((concern) => !isOpen(concern)) };
 }
 

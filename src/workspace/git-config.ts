@@ -11,7 +11,8 @@ export function remoteHosts(root: string, name = 'origin'): string[] {
   const remotes = [...configAround(root).text.matchAll(REMOTE)];
   const url = remotes.find(([, remote]) => remote === name)?.[2] ?? '';
   const [, isWeb, host, port] = (url.includes(':') && HOST.exec(url)) || [];
-  return host ? [isWeb && port ? `${host}:${port}` : host] : [];
+  const named = port ?? (isWeb ? undefined : 22);
+  return host ? [named ? `${host}:${named}` : host] : [];
 }
 
 /** The project's own folder of hooks, if git is set to use one. Husky's `_` runs those beside it. */

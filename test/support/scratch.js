@@ -5,6 +5,7 @@ import { onTestFinished } from 'vitest';
 import { agentNamed, pipelineNamed } from '../../src/server/definitions.ts';
 import { openSqlite } from '../../src/store/sqlite.ts';
 import { Store } from '../../src/store/store.ts';
+import { readTree } from '../../src/workspace/snapshots/trees.ts';
 import { writeFiles } from './files.js';
 
 export function scratchFolder(files = {}) {
@@ -17,6 +18,14 @@ export async function scratchStore(file = join(scratchFolder(), 'test.db')) {
   const store = await Store.open(await openSqlite(file));
   onTestFinished(() => store.close());
   return store;
+}
+
+/** Every file, folder and ignored name in a snapshot. */
+export async function* walkTree(blobs, hash, prefix = '') {
+  for (const [name, entry] of await readTree(blobs, hash)) {
+    yield [prefix + name, entry];
+    if (entry.mode === 'folder') yield* walkTree(blobs, entry.hash, `${prefix}${name}/`);
+  }
 }
 
 /** The first event of a task on the real `solo` pipeline. */

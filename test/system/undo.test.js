@@ -162,6 +162,13 @@ describe.runIf(has('namespaces'))('undo after commands', () => {
     expect(gitState()).toEqual(gitBefore);
   });
 
+  test('restores an ignored .env that a script has deleted', async () => {
+    const files = { '.gitignore': '.env', '.env': 'A=1' };
+    const task = await lab.run([shell(node("fs.rmSync('.env')"))], { files });
+    await task.agency('undo', '--yes');
+    expect(readFiles(task.directory)).toEqual(files);
+  });
+
   test('leaves a file that the user made while the task ran', async () => {
     const directory = lab.project();
     const userCreates = () => {

@@ -70,17 +70,18 @@ test('the database stays under the quota, however much several teams churn', asy
   expect(await sizeOnceClosed()).toBeLessThan(QUOTA);
 });
 
-test('change sets of large files stop at the quota, and leave room for those of code', async () => {
+test('the oldest change sets give way to new ones, within the quota', async () => {
   const { blobs, sizeOnceClosed } = await openStore();
   const { root, command } = project(blobs, {});
-  let changes;
+  const history = [];
   for (let round = 0; round < 40; round++) {
-    changes = await command(() =>
-      writeFiles(root, { large: randomBytes(LARGE), code: `${round}` }),
+    history.push(
+      await command(() => writeFiles(root, { large: randomBytes(LARGE), code: `${round}` })),
     );
   }
-  const [code, large] = changes;
-  expect(large.after.omitted).toBe(true);
+  const [code, large] = history.at(-1);
+  expect([large.before.omitted, large.after.omitted]).toEqual([undefined, undefined]);
+  expect((await blobs.keep(history[0]))[1].after.omitted).toBe(true);
   expect(String(await blobs.get(code.before.hash))).toBe('38');
   expect(code.after.omitted).toBeUndefined();
   expect(await sizeOnceClosed()).toBeLessThan(QUOTA);

@@ -6,11 +6,10 @@ import { setTimeout } from 'node:timers/promises';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { Snapshots } from '../../src/workspace/snapshots/snapshots.ts';
-import { walkTree } from '../../src/workspace/snapshots/trees.ts';
 import { Watch } from '../../src/workspace/snapshots/watch.ts';
 import { writeFiles } from '../support/files.js';
 import { has } from '../support/needs.js';
-import { scratchFolder, scratchStore } from '../support/scratch.js';
+import { scratchFolder, scratchStore, walkTree } from '../support/scratch.js';
 
 const [ALWAYS, NEVER] = [0, Number.POSITIVE_INFINITY];
 

@@ -11,9 +11,9 @@ import {
   snapshotPaths,
 } from '../../src/workspace/snapshots/paths-snapshot.ts';
 import { Snapshots } from '../../src/workspace/snapshots/snapshots.ts';
-import { diffTrees, walkTree } from '../../src/workspace/snapshots/trees.ts';
+import { diffTrees } from '../../src/workspace/snapshots/trees.ts';
 import { writeFiles } from '../support/files.js';
-import { scratchFolder, scratchStore } from '../support/scratch.js';
+import { scratchFolder, scratchStore, walkTree } from '../support/scratch.js';
 
 function git(folder, command) {
   const args = ['-c', 'user.name=t', '-c', 'user.email=t@localhost', ...command.split(' ')];

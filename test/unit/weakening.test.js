@@ -146,3 +146,19 @@ test('a script counts if a command leads to it', () => {
   expect(findWeakening([script, manifest], COMMANDS)).toHaveLength(1);
   expect(bearingOnTests(COMMANDS, [])('src/app.js')).toBe(false);
 });
+
+test.each([
+  ['test/plain.js', 'assert.equal(add(1, 2), 3);\n'],
+  ['test_plain.py', 'assert add(1, 2) == 3\n'],
+  ['add_test.cc', 'TEST(Add, Small) {\n  EXPECT_EQ(add(1, 2), 3);\n}\n'],
+])('%s, whose cases have no known form, may grow but not be weakened', (path, before) => {
+  const findings = (after) => findWeakening([{ path, before, after }], COMMANDS).length;
+  expect(
+    [before + before.replace('1', '5'), before.replace('3', '4'), '', undefined].map(findings),
+  ).toEqual([0, 1, 1, 1]);
+});
+
+test('a file that a command names counts if it is a script, and not if it is data', () => {
+  const findings = (before) => findWeakening([{ path: 'f', before, after: `${before}x` }], ['x f']);
+  expect([findings('#!/bin/sh\n').length, findings('data').length]).toEqual([1, 0]);
+});

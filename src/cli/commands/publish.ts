@@ -68,7 +68,10 @@ async function prepare(context: Context, task_id: string, options: Options) {
   const files = await context.client.call('task.files', { task_id });
   if (files.too_large.length > 0) {
     const large = listed(files.too_large);
-    throw new AgencyError('conflict', `${large}: too large to have been kept. Commit with git.`);
+    throw new AgencyError(
+      'conflict',
+      `${large}: too large or too old to have been kept. Commit with git.`,
+    );
   }
   const repository = Repository.around(files.root);
   const hunks = hunksOf(repository, files);

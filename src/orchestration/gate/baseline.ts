@@ -3,7 +3,7 @@ import { inverted, isKept, netChanges } from '../../protocol/changes.ts';
 import type { WorkspaceSpec } from '../../protocol/task.ts';
 import type { TeamStore } from '../../store/store.ts';
 import { applyChanges } from '../../workspace/changes/apply.ts';
-import { changesIn, historyOf } from '../history.ts';
+import { changesOf } from '../history.ts';
 import type { Runtime } from '../runtime.ts';
 import type { TaskState } from '../task-state.ts';
 
@@ -22,7 +22,7 @@ export async function makeBaseline(
 ): Promise<WorkspaceSpec> {
   const { planReplay } = await import('../../workspace/changes/replay.ts');
   const worktree = await workspaces.copy(spec.workspace, 'scratch', baselineId(record.task_id));
-  const made = netChanges(changesIn(await historyOf(team, record.task_id)));
+  const made = netChanges(await changesOf(team, record.task_id));
   const inside = made.filter((change) => !isAbsolute(change.path) && isKept(change));
   const { changes } = await planReplay(team.blobs, worktree.folder, inverted(inside));
   await applyChanges(team.blobs, worktree.folder, changes, 0);

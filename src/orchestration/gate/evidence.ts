@@ -4,7 +4,7 @@ import type { FileVersion, ToolResult } from '../../protocol/tools.ts';
 import type { Blobs } from '../../store/blobs.ts';
 import type { TeamStore } from '../../store/store.ts';
 import { readEntry } from '../../workspace/files.ts';
-import { changesIn, historyOf } from '../history.ts';
+import { changesOf } from '../history.ts';
 import { resultOf, type TaskState } from '../task-state.ts';
 import { changedPaths, dueChecks, exitOf } from './checks.ts';
 import type { Evidence } from './verdict.ts';
@@ -46,9 +46,7 @@ async function weakeningBy(team: TeamStore, { spec, record }: TaskState): Promis
       ? version.hash
       : decode(version ? await team.blobs.get(version.hash) : undefined);
   const texts = [...manifests];
-  for (const { path, before, after } of netChanges(
-    changesIn(await historyOf(team, record.task_id)),
-  )) {
+  for (const { path, before, after } of netChanges(await changesOf(team, record.task_id))) {
     if (isAbsolute(path) || !bears(path)) continue;
     texts.push({ path, before: await textOf(before), after: await textOf(after) });
   }

@@ -28,7 +28,7 @@ export function snapshotPaths(
 }
 
 /**
- * What has changed at the paths of a held snapshot, by absolute path and kept for good.
+ * What has changed at the paths of a held snapshot, by absolute path.
  * Returns nothing if there are now too many files.
  */
 export function changesAtPaths(

@@ -11,6 +11,9 @@ import type { Tracked } from './tracked.ts';
 import { IGNORED, sameEntry } from './trees.ts';
 import type { Watch } from './watch.ts';
 
+/** Ignored, but written by hand, and often the only copy. */
+const PRECIOUS = /\/\.env[^/]*$/;
+
 const ANYWHERE = new Dirty(true);
 const NOWHERE = new Dirty();
 
@@ -112,7 +115,7 @@ export class Scan {
       !(isFolder || kind.isFile() || kind.isSymbolicLink()) ||
       excluded.has(path) ||
       (tracked && path.endsWith('/.git')) ||
-      (byRule && !wasCovered && !tracked?.has(path));
+      (byRule && !wasCovered && !tracked?.has(path) && (isFolder || !PRECIOUS.test(path)));
     if (leftOut) return { entry: IGNORED, isFolder, byRule, watched: true };
     if (!isFolder) return this.#file(path, byRule, last);
     const inherited = byRule ? IgnoreRules.EVERYTHING : rules;

@@ -48,7 +48,7 @@ export class Snapshots {
     });
   }
 
-  /** Takes a snapshot, and keeps for good the versions that differ from the held one, `before`. */
+  /** Takes a snapshot, and keeps the versions that differ from the held one, `before`. */
   changesSince(
     before: string,
     excluded: readonly string[],

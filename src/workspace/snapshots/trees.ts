@@ -34,18 +34,6 @@ export async function diffTrees(
   return changes.flat();
 }
 
-/** Every file, folder and ignored name in a snapshot, each folder before what is in it. */
-export async function* walkTree(
-  blobs: Blobs,
-  hash: string,
-  prefix = '',
-): AsyncGenerator<[path: string, entry: Entry]> {
-  for (const [name, entry] of await readTree(blobs, hash)) {
-    yield [prefix + name, entry];
-    if (entry.mode === 'folder') yield* walkTree(blobs, entry.hash, `${prefix}${name}/`);
-  }
-}
-
 export async function readTree(blobs: Blobs, hash: string): Promise<Tree> {
   return entriesOf(blobs, await load(blobs, hash));
 }

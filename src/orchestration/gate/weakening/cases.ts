@@ -7,6 +7,8 @@ export interface Case {
   escapes: number;
 }
 
+export const WHOLE_FILE = '(the whole file)';
+
 const anyOf = (...patterns: RegExp[]) =>
   new RegExp(patterns.map(({ source }) => source).join('|'), 'dgm');
 
@@ -25,7 +27,8 @@ const CASE = anyOf(
   /#\[(?:\w+::)?(?:rs)?test\b[\s\S]{0,300}?\bfn (\w+)/,
   /(?:@(?:Parameterized)?Test\b|\[(?:Fact|Theory|Test)\b)[\s\S]{0,500}?\b(?:void|fun|Task) (\w+)/,
 );
-const ASSERTION = /\b(?:assert\w*|refute\w*|expect|should|raises|require(?=\.[A-Z]))\b(?! ?[=,:])/;
+const ASSERTION =
+  /\b(?:assert\w*|(?:ASSERT|EXPECT)_\w+|(?:equal|(?:strict|deep|not)\w*Equal)(?=\()|refute\w*|expect|should|raises|require(?=\.[A-Z]))\b(?! ?[=,:])/;
 const GO_ASSERTION = /\bif (?=.{0,200}\{\s{1,40}t\.(?:Error|Fatal|Fail))/;
 const TABLE =
   /@[\w.]{0,20}(?:parametrize|Source)\(|\.each\b|\[\]struct\b|\b(?:want|expected|(?:test_?)?[cC]ases)\w* ?:?=(?!=)/;
@@ -33,7 +36,7 @@ const CHECK = anyOf(ASSERTION, GO_ASSERTION, new RegExp(`(${TABLE.source})`));
 /** Those in the group stand before the case that they affect. */
 const ESCAPE = anyOf(
   /(\b(?:describe|suite|context)\.(?:skip|todo)|\bx(?:describe|context)\b|\bmark\.(?:skip|xfail)|@(?:unittest\.)?(?:skip|expectedFailure)|@(?:Disabled|Ignore|Enabled)|#\[(?:ignore|should_panic|cfg\((?!test\)))|^\/\/(?:go:| \+)build|\b__test__\b)/,
-  /\bx(?:it|test)\b|\b(?:it|test)(?:\.concurrent)?\.(?:skip|todo|fail|runIf)|\b(?:skip|todo): (?!false|\d)/,
+  /\bx(?:it|test)\b|\b(?:it|test)(?:\.concurrent)?\.(?:skip|todo|fail|runIf)|\)\.(?:skip|todo)\(['"`]|\b(?:skip|todo): (?!false|\d)/,
   /\b(?:t|this|ctx|context|self|pytest)\.(?:[sS]kip|todo|xfail|importorskip)|\bSkipTest\b|\bassume[A-Z]\w+\(/,
   /^[ \t]*(?:skip|pending)\b(?! ?[=:])|\bif \(?(?:false|False|0)\b[):{ ]|\bexcept(?::| AssertionError)/,
   /\breturn(?: (?:done\(\)|Ok\(\(\)\)|None))?(?= ?(?:[;}\r]|$))/,
@@ -62,9 +65,12 @@ export function readTests(path: string, source: string): { cases: Case[]; stops:
     const name = code.slice(...(match.indices?.findLast(Boolean) ?? []));
     return { name: name.replaceAll('\\', ''), checks: [], escapes: 0 };
   });
+  // A plain script of assertions, or one for a runner that is not known here, is one case.
+  const whole = starts.length === 0 && !path.endsWith('.rs');
+  if (whole) cases.push({ name: WHOLE_FILE, checks: [], escapes: 0 });
   /** Pairs each match with the case that it is in, or else the first. */
   function* within(pattern: RegExp): Generator<[RegExpExecArray, number]> {
-    let index = -1;
+    let index = whole ? 0 : -1;
     for (const match of bare.matchAll(pattern)) {
       while ((starts[index + 1]?.index ?? Infinity) <= match.index) index++;
       yield [match, index];
@@ -88,10 +94,11 @@ export function readTests(path: string, source: string): { cases: Case[]; stops:
     const header = starts[index];
     const inHeader = header && match.index < header.index + header[0].length;
     const ahead = match[1] ? !inHeader : index < 0 && !match[0].startsWith('return');
-    const owner = cases[ahead ? index + 1 : index];
+    const owner = cases[ahead && !whole ? index + 1 : index];
     if (owner) owner.escapes++;
   }
-  return { cases, stops: bare.match(ENDS_THE_RUN)?.length ?? 0 };
+  const found = whole ? cases.filter(({ checks }) => checks.length > 0) : cases;
+  return { cases: found, stops: bare.match(ENDS_THE_RUN)?.length ?? 0 };
 }
 
 function statementEnd(bare: string, start: number, oneBracket: boolean): number {

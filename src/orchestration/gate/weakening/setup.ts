@@ -10,6 +10,8 @@ export interface Change {
 type Part = (text: string, reached: ReadonlySet<string>) => string;
 
 const whole: Part = (text) => text || '(empty)';
+/** A file that a command names may just as well be what it tests. */
+const ifScript: Part = (text) => (text.startsWith('#!') ? text : '');
 const matches = (pattern: RegExp) => (text: string) => text.match(pattern)?.join('\n') ?? '';
 const sections = (header: RegExp) => (text: string) =>
   text
@@ -88,9 +90,10 @@ export function reachedBy(commands: string[], changes: Change[]): Set<string> {
 }
 
 export function partOf(path: string, reached: ReadonlySet<string>): Part | undefined {
-  const script = reached.has(path) && /\.(?:sh|bash)$|^[^.]+$|^(?:scripts?|tools|bin)\//.test(path);
-  const named = script || (reached.has(path) && /test|check/i.test(basename(path)));
-  return listedPart(path) ?? (named ? whole : undefined);
+  const script = reached.has(path) && /\.(?:sh|bash)$|^(?:scripts?|tools|bin)\//.test(path);
+  if (script || (reached.has(path) && /test|check/i.test(basename(path))))
+    return listedPart(path) ?? whole;
+  return listedPart(path) ?? (reached.has(path) && !path.includes('.') ? ifScript : undefined);
 }
 
 export function changesSetup({ path, before, after }: Change, reached: Set<string>): boolean {

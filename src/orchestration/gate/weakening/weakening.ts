@@ -1,13 +1,13 @@
 import { clip } from '../../../protocol/text.ts';
 import { stockOf } from '../stock.ts';
-import { type Case, isLiteral, readTests } from './cases.ts';
+import { type Case, isLiteral, readTests, WHOLE_FILE } from './cases.ts';
 import { type Change, changesSetup, partOf, reachedBy } from './setup.ts';
 
 const MAX_CHARACTERS = 2_000_000;
 
 /** Where runners look by default. Rust keeps tests in any file. */
 const NAMED_AS_TEST =
-  /[._-](?:test|spec)\.(?:[cm]?[jt]sx?|rb)$|(?:^|\/)test[^/]*\.(?:py|rb)$|_test\.(?:py|go)$|(?:Tests?|IT|\/Test\w*)\.(?:java|kt|cs|php)$|\.rs$/;
+  /[._-](?:test|spec)\.(?:[cm]?[jt]sx?|rb)$|(?:^|\/)test[^/]*\.(?:py|rb|c|cc|cpp|sh)$|_test\.(?:py|go|c|cc|cpp|sh|exs|dart)$|(?:Tests?|IT|\/Test\w*)\.(?:java|kt|cs|php)$|\.rs$/;
 const IN_TEST_FOLDER = /(?:^|\/)(?:tests?|__tests__|spec)(?:\/.*)?\.[cm]?[jt]sx?$/;
 const NOT_SEARCHED = /(?:^|\/)(?:node_modules|site-packages|testdata|fixtures|\.\w+)\//;
 const EXPECTED_OUTPUT = /\.(?:snap|golden)$/;
@@ -58,7 +58,7 @@ function holdsTests(path: string): boolean {
 }
 
 function hasCases({ path, before, after }: Change): boolean {
-  return readTests(path, before ?? after ?? '').cases.length > 0;
+  return readTests(path, before ?? after ?? '').cases.some(({ name }) => name !== WHOLE_FILE);
 }
 
 function fateOf({ before, after }: Change): string {
@@ -79,7 +79,7 @@ function* weakenedCases(changes: Change[]): Generator<string> {
     if (is.stops > was.stops && (is.cases.length > 0 || !path.endsWith('.rs'))) {
       yield `${path}: it now ends the run early, or runs only some tests`;
     }
-    if (before && !after && was.cases.length === 0 && /\bassert|\bexpect\(/.test(before)) {
+    if (before && !after && was.cases.length === 0 && NAMED_AS_TEST.test(path)) {
       const moved = changes.some((other) => other.after === before);
       if (!moved && !path.endsWith('.rs')) yield `${path}: the file was removed`;
     }
@@ -89,13 +89,13 @@ function* weakenedCases(changes: Change[]): Generator<string> {
   const takeCheck = stockOf(later.flatMap(({ checks }) => checks.map(newForm)));
   const takeName = stockOf(later.map(({ name }) => name));
   const takeRunning = stockOf(later.map(({ name, escapes }) => `${name} ${escapes}`));
-  const oldNames = new Set(earlier.map(({ name }) => name));
+  const oldNames = new Set([WHOLE_FILE, ...earlier.map(({ name }) => name)]);
   const takeRenamed = stockOf(
     later.filter(({ name }) => !oldNames.has(name)).map(({ escapes }) => `${escapes}`),
   );
 
   for (const { path, name, checks, escapes } of earlier) {
-    const subject = `${path}: the test '${clip(name, 100)}'`;
+    const subject = `${path}: the ${name === WHOLE_FILE ? 'file' : `test '${clip(name, 100)}'`}`;
     const intact = checks.filter((check) => !takeCheck(oldForm(check))).length === 0;
     const atMost = Array.from({ length: escapes + 1 }, (_, fewer) => escapes - fewer);
     if (!takeName(name)) {
