@@ -119,7 +119,9 @@ async function finish(draft: LastDraft, drive: Drive): Promise<void> {
   const { spec, record } = journal.state;
   const { task_id: child_id, parent_id } = record;
   const paths = changedPaths(journal.state);
-  for (const id of [child_id, baselineId(child_id)]) await runtime.workspaces.discard(team, id);
+  await runtime.workspaces.discard(team, child_id);
+  // A crash can have left one behind.
+  if (spec.checks.length > 0) await runtime.workspaces.discard(team, baselineId(child_id));
 
   const parent = parent_id ? await team.records.get(parent_id) : undefined;
   const status =

@@ -1,4 +1,3 @@
-import { hash } from 'node:crypto';
 import type { AuditEntry } from './audit.ts';
 
 export type Head = Pick<AuditEntry, 'seq' | 'hash'>;
@@ -7,6 +6,8 @@ export const EMPTY_HEAD: Head = { seq: 0, hash: '' };
 
 /** The chain holds a digest of each entry, with its keys in order, rather than the entry itself. */
 export function chainHash(previous: Head, content: Omit<AuditEntry, 'hash'>): string {
+  // Loaded on use: every command of the terminal would pay for it.
+  const { hash } = process.getBuiltinModule('node:crypto');
   const digest = hash('sha256', JSON.stringify(content, Object.keys(content).sort()));
   return hash('sha256', previous.hash + digest);
 }

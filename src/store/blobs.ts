@@ -71,11 +71,11 @@ export class Blobs {
     return hold?.snapshot;
   }
 
-  async release(owner: string): Promise<void> {
+  async release(...owners: string[]): Promise<void> {
     await this.db
       .deleteFrom('holds')
       .where('team_id', '=', this.teamId)
-      .where('owner', '=', owner)
+      .where('owner', 'in', owners)
       .execute();
   }
 }

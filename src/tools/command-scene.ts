@@ -18,14 +18,13 @@ type Setting = Pick<ToolContext, 'workspace' | 'ledger'>;
 /** The real world, as the command policy needs to know it. */
 export async function sceneOf(setting: Setting): Promise<Scene> {
   const { workspace } = setting;
-  const { spec } = workspace;
+  const { spec, view } = workspace;
   const sandbox = await workspace.sandbox();
-  const view = workspace.view(sandbox);
   return {
     root: spec.root,
     directory: spec.directory,
     env: workspace.environment(sandbox),
-    resolve: (path, followLast) => view.resolve(path, followLast),
+    resolve: (path, followLast) => view.resolve(path, sandbox, followLast),
     zone: (real) => view.zone(real),
     list: (folder) => namesIn(view.onHost(folder)),
     // What a command deletes in a borrowed folder stays in the project.

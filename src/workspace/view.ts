@@ -3,6 +3,7 @@ import { dirname, join, relative } from 'node:path';
 import type { WorkspaceSpec } from '../protocol/task.ts';
 import { hookFolders } from './git-config.ts';
 import { isFolder, isWithin } from './paths.ts';
+import type { Sandbox } from './sandbox/sandbox.ts';
 
 const MAX_LINKS = 40;
 const PROTECTED = /(^|\/)\.(git|agency)(\/|$)/i;
@@ -20,20 +21,24 @@ export interface ViewParts {
   temp: string;
   cache: string;
   secrets: readonly string[];
-  /** Whether commands find `temp` at /tmp. */
-  ownTmp: boolean;
 }
 
 /** The machine's paths as one task sees them. The file tools and the policy judge by this alone. */
 export class View {
   #hooks?: string[];
 
-  constructor(private readonly parts: ViewParts) {}
+  /** In lower case, since some file systems do not tell the two apart. */
+  readonly #secrets: string[];
 
-  /** Resolves links and `..` as the kernel would. The path need not exist. */
-  resolve(absolute: string, followLast = true): string {
+  constructor(private readonly parts: ViewParts) {
+    this.#secrets = parts.secrets.map((path) => path.toLowerCase());
+  }
+
+  /** Resolves links and `..` as the kernel would. The path need not exist. `sandbox` says whose /tmp it is. */
+  resolve(absolute: string, sandbox: Sandbox | undefined, followLast = true): string {
+    const ownTmp = sandbox?.temp === '/tmp';
     let real = '/';
-    let ahead = this.#names(absolute);
+    let ahead = this.#names(absolute, ownTmp);
     for (let links = 0; ahead.length > 0; ) {
       const name = ahead.pop() as string;
       real = join(real, name);
@@ -41,7 +46,7 @@ export class View {
       if (target === undefined) continue;
       if (++links > MAX_LINKS) throw new Error(`${absolute} leads round in a circle of links.`);
       real = target.startsWith('/') ? '/' : dirname(real);
-      ahead = [...ahead, ...this.#names(target)];
+      ahead = [...ahead, ...this.#names(target, ownTmp)];
     }
     return real;
   }
@@ -59,15 +64,14 @@ export class View {
   }
 
   zone(real: string): Zone {
-    const { spec, temp, cache, secrets } = this.parts;
+    const { spec, temp, cache } = this.parts;
     const inside = isWithin(spec.root, real);
     if (isWithin(temp, real) || isWithin(cache, real)) return 'scratch';
 
     // A project that itself lies in a hidden folder is not hidden from its own task.
-    const hides = (secret: string) =>
-      isWithin(secret.toLowerCase(), real.toLowerCase()) &&
-      !(inside && isWithin(secret, spec.root));
-    if (secrets.some(hides)) return 'secret';
+    const [path, root] = [real.toLowerCase(), spec.root.toLowerCase()];
+    const hides = (secret: string) => isWithin(secret, path) && !(inside && isWithin(secret, root));
+    if (this.#secrets.some(hides)) return 'secret';
     if (PROTECTED.test(inside ? relative(spec.root, real) : real)) return 'protected';
     if (inside) return this.#holdsHooks(real) ? 'protected' : 'workspace';
     if (HARMLESS_DEVICE.test(real)) return 'scratch';
@@ -80,8 +84,8 @@ export class View {
   }
 
   /** The last comes first. A path into a folder that the machine's /tmp has means that folder. */
-  #names(path: string): string[] {
-    const { ownTmp, temp } = this.parts;
+  #names(path: string, ownTmp: boolean): string[] {
+    const { temp } = this.parts;
     const [prefix, first] = (ownTmp && IN_TEMP.exec(path)) || [];
     const own = prefix && !(first && first !== '.' && isFolder(`${prefix}/${first}`));
     return (own ? temp + path.slice(prefix.length) : path).split('/').reverse();

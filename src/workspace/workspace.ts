@@ -51,6 +51,7 @@ export class Workspace {
   readonly capture: Capture;
   #masker?: Masker;
   #secrets?: string[];
+  #view?: View;
 
   constructor(private readonly parts: WorkspaceParts) {
     this.spec = parts.spec;
@@ -75,9 +76,9 @@ export class Workspace {
     return this.parts.sandbox();
   }
 
-  view(sandbox: Sandbox | undefined): View {
-    const { spec, secrets } = this;
-    return new View({ spec, secrets, ...this.#folders, ownTmp: sandbox?.temp === '/tmp' });
+  get view(): View {
+    this.#view ??= new View({ spec: this.spec, secrets: this.secrets, ...this.#folders });
+    return this.#view;
   }
 
   /** Resolves links first, so that what is judged is what would be touched. */
@@ -87,8 +88,8 @@ export class Workspace {
     const absolute = resolve(directory, expanded);
     // Finding the sandbox takes time, and only says whose /tmp is meant.
     const meansTmp = /^(\/var)?\/tmp\//.test(expanded) && !isWithin(root, absolute);
-    const view = this.view(meansTmp ? await this.sandbox() : undefined);
-    const real = view.resolve(absolute);
+    const { view } = this;
+    const real = view.resolve(absolute, meansTmp ? await this.sandbox() : undefined);
     const path = isWithin(root, real) ? relative(root, real) || '.' : real;
     const borrowed = view.isBorrowed(real);
     return { real, host: view.onHost(real), path, zone: view.zone(real), borrowed };
@@ -103,7 +104,7 @@ export class Workspace {
   #boundary() {
     const { spec, scratch, env } = this.parts;
     const services = Object.entries(spec.openings?.services ?? {});
-    this.#secrets = undefined;
+    this.#secrets = this.#view = undefined;
     return {
       ...spec,
       ...this.#folders,

@@ -24,12 +24,11 @@ export const runCommand = defineTool({
 
   async prepare({ command, timeout_ms = DEFAULT_TIMEOUT_MS }, context) {
     const { workspace, configured, signal } = context;
-    const { capture, commands } = workspace;
+    const { capture, commands, view } = workspace;
     // A snapshot cannot say who wrote, so a command has the whole project to itself.
     await context.lease([workspace.folder, ...(configured?.leases ?? [])]);
     const { opened, approved, writes } = await permitCommand(command, context);
 
-    const view = workspace.view(undefined);
     const onHost = (paths: string[]) => paths.map((path) => view.onHost(path));
     const notStarted = (error: unknown) => {
       signal.throwIfAborted();

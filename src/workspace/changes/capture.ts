@@ -24,9 +24,8 @@ export class Capture {
 
   constructor(private readonly parts: CaptureParts) {}
 
-  static async release(blobs: Blobs, taskId: string): Promise<void> {
-    for (const use of ['command', 'approved', 'background'])
-      await blobs.release(`${taskId} ${use}`);
+  static release(blobs: Blobs, taskId: string): Promise<void> {
+    return blobs.release(...['command', 'approved', 'background'].map((use) => `${taskId} ${use}`));
   }
 
   /** `approved` paths are covered even if they are ignored or outside the project. */
