@@ -5,7 +5,7 @@ import { isFolder } from '../workspace/paths.ts';
 import { type Action, fail, type LastDraft } from './actions.ts';
 import { noticesOfWaiting } from './ancestry.ts';
 import { approvalRequired } from './approvals.ts';
-import { callTool, noteBackground, recoverOpenCall } from './calls.ts';
+import { callTool, noteBackground, recoverOpenCall, workspaceOf } from './calls.ts';
 import { baselineId } from './gate/baseline.ts';
 import { changedPaths } from './gate/checks.ts';
 import { gatherEvidence } from './gate/evidence.ts';
@@ -15,6 +15,9 @@ import { keysQuestion } from './lost-keys.ts';
 import { type Drive, jobFor } from './runtime.ts';
 import { conversationOf, type OpenCall } from './task-state.ts';
 import { clearWorktree } from './worktrees.ts';
+
+/** A quicker reply should not have to share the processor. */
+const THINKING_MS = 250;
 
 /** Carries out one action, and puts what came of it in the log. */
 export async function perform(
@@ -69,6 +72,11 @@ async function callModel(agent: TaskAgent, drive: Drive): Promise<void> {
   const credentials = runtime.keyring.get(task_id, spec);
   if (!credentials) return askForKeys(drive);
 
+  // The time that the model takes to think can go to the first snapshot.
+  const mayRunCommands = spec.role !== 'reader' && record.model_calls === 0;
+  const prepare = () => workspaceOf(drive, journal.state).capture.prepare(signal);
+  const preparing = mayRunCommands ? setTimeout(prepare, THINKING_MS) : undefined;
+
   const drafts = await takeTurn(agent, conversationOf(journal.state, agent.id), {
     tools: runtime.tools.offers(agent.tools, spec.role),
     cacheKey: task_id,
@@ -79,7 +87,7 @@ async function callModel(agent: TaskAgent, drive: Drive): Promise<void> {
       const time = new Date(runtime.now()).toISOString();
       team.log.announce({ task_id, type: 'message.delta', time, trace_id, agent: agent.id, text });
     },
-  });
+  }).finally(() => clearTimeout(preparing));
   await journal.record(drafts);
 }
 

@@ -231,6 +231,21 @@ describe.runIf(has('namespaces'))('undo after commands', () => {
     expect([task.file('f'), task.file('../back/f')]).toEqual([undefined, 'mine']);
   });
 
+  test('takes the first snapshot while the model thinks, and still sees the last save', async () => {
+    const own = await freshLab().startServer();
+    const directory = own.project({ large: 'x'.repeat(2_000_000), f: 'old' });
+    const thinking = async () => {
+      await expect
+        .poll(() => statSync(join(own.state, 'agency.db-wal')).size)
+        .toBeGreaterThan(2_000_000);
+      writeFiles(directory, { f: 'mine' });
+      return shell('echo task > f');
+    };
+    const task = await own.run([thinking], { directory });
+    await task.agency('undo', '--yes');
+    expect(task.file('f')).toBe('mine');
+  });
+
   test('a kill during a snapshot alters no git metadata, nested or not', async () => {
     const own = await freshLab().startServer();
     const many = Object.fromEntries(
@@ -313,6 +328,24 @@ describe.runIf(has('namespaces'))('undo after commands', () => {
       numRuns: 25,
     });
   }, 120_000);
+});
+
+describe.runIf(has('namespaces'))('a lease', () => {
+  test('ends when its holder is killed, and the holder writes no more', async () => {
+    const own = await freshLab().startServer();
+    const holder = await own.submit([shell('while sleep 0.01; do echo holder > f; done')]);
+    await expect.poll(() => holder.file('f')).toBe('holder\n');
+    const next = await own.submit([shell('echo next > f; sleep 0.3')], {
+      directory: holder.directory,
+    });
+    await expect
+      .poll(async () => (await next.call('task.events')).at(-1).type)
+      .toBe('tool.waiting');
+
+    await own.killServer();
+    await own.startServer();
+    expect((await next.finished()).file('f')).toBe('next\n');
+  });
 });
 
 describe.runIf(has('namespaces'))('twenty tasks in the same five files', () => {

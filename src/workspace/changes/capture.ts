@@ -28,6 +28,13 @@ export class Capture {
     return blobs.release(...['command', 'approved', 'background'].map((use) => `${taskId} ${use}`));
   }
 
+  /** Reads a project that has no snapshot yet, which takes seconds if it is large. */
+  prepare(signal: AbortSignal): void {
+    const { checkout, secrets } = this.parts;
+    // A fault will show again at the first command, where it can be told.
+    if (checkout.snapshots.isCold) checkout.snapshots.take(secrets(), signal).catch(() => {});
+  }
+
   /** `approved` paths are covered even if they are ignored or outside the project. */
   async before(writes: string[] | undefined, approved: string[], signal: AbortSignal) {
     const { checkout, blobs, secrets, taskId } = this.parts;

@@ -61,6 +61,10 @@ export class Snapshots {
     });
   }
 
+  get isCold(): boolean {
+    return !this.#last && !this.#turn.isLocked();
+  }
+
   /** Gives back the watches, and lets the last snapshot be evicted. */
   close(): Promise<void> {
     return this.#turn.runExclusive(() => {
