@@ -1,13 +1,12 @@
-import { sameVersion } from '../protocol/changes.ts';
 import type { EventDraft } from '../protocol/events.ts';
 import type { WorkspaceSpec } from '../protocol/task.ts';
 import type { Question, ToolIntent, ToolResult } from '../protocol/tools.ts';
 import { passGate } from '../tools/gate.ts';
+import { newsTo } from '../tools/ledger.ts';
 import { recoverCall } from '../tools/recovery.ts';
 import type { ToolContext } from '../tools/tool.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { baselineId, makeBaseline } from './gate/baseline.ts';
-import type { Journal } from './journal.ts';
 import { secretsOf } from './keyring.ts';
 import type { Drive } from './runtime.ts';
 import type { OpenCall, TaskState } from './task-state.ts';
@@ -34,19 +33,17 @@ export async function recoverOpenCall(open: OpenCall, intent: ToolIntent, drive:
   await drive.journal.record([executed(open, result, 0)]);
 }
 
-/** Logs what has changed while the task's processes ran between calls. Returns whether any has. */
-export async function noteBackground(
-  workspace: Workspace | undefined,
-  journal: Journal,
-): Promise<boolean> {
-  const { changed } = journal.state.ledger;
-  const found = (await workspace?.capture.inBackground()) ?? [];
-  const changes = found.filter(({ path, after }) => {
-    const own = changed.get(path);
-    return !own || !sameVersion(own.after, after);
-  });
-  if (changes.length > 0) await journal.record([{ type: 'background.changed', changes }]);
-  return changes.length > 0;
+/** Ends what commands left running, and logs what has changed since. Returns whether it logged. */
+export async function stopProcesses(drive: Drive): Promise<boolean> {
+  const { runtime, journal } = drive;
+  const { record, ledger } = journal.state;
+  await runtime.workspaces.of(record.task_id)?.commands.stop();
+  if (!ledger.lingeringSince) return false;
+
+  const { capture } = workspaceOf(drive, journal.state);
+  const found = await capture.inBackground(ledger.lingeringSince);
+  await journal.record([{ type: 'background.changed', changes: newsTo(ledger, found) }]);
+  return true;
 }
 
 export function workspaceOf(

@@ -5,16 +5,16 @@ import { isFolder } from '../workspace/paths.ts';
 import { type Action, fail, type LastDraft } from './actions.ts';
 import { noticesOfWaiting } from './ancestry.ts';
 import { approvalRequired } from './approvals.ts';
-import { callTool, noteBackground, recoverOpenCall, workspaceOf } from './calls.ts';
+import { callTool, recoverOpenCall, stopProcesses, workspaceOf } from './calls.ts';
 import { baselineId } from './gate/baseline.ts';
 import { changedPaths } from './gate/checks.ts';
 import { gatherEvidence } from './gate/evidence.ts';
 import { verdictOn } from './gate/verdict.ts';
 import { requestCancel } from './lifecycle.ts';
 import { keysQuestion } from './lost-keys.ts';
+import { clearWorktree } from './replays/worktrees.ts';
 import { type Drive, jobFor } from './runtime.ts';
 import { conversationOf, type OpenCall } from './task-state.ts';
-import { clearWorktree } from './worktrees.ts';
 
 /** A quicker reply should not have to share the processor. */
 const THINKING_MS = 250;
@@ -105,19 +105,9 @@ async function startCall(open: OpenCall, drive: Drive): Promise<void> {
 
   // Nothing that an agent left running may take part in a check.
   if (!open.agent) await stopProcesses(drive);
-  else if (runtime.tools.get(open.call.tool)?.risk === 'execute') {
-    await noteBackground(runtime.workspaces.of(record.task_id), journal);
-  }
   if (journal.state.ending) return;
   const question = await callTool(open, drive);
   if (question) await ask({ kind: 'tool', ...question }, drive);
-}
-
-/** Returns whether they had changed files that the log did not know of. */
-async function stopProcesses({ runtime, journal }: Drive): Promise<boolean> {
-  const workspace = runtime.workspaces.of(journal.state.record.task_id);
-  await workspace?.commands.stop();
-  return noteBackground(workspace, journal);
 }
 
 /** A child's end and its parent's wake-up commit together. */
@@ -126,6 +116,7 @@ async function finish(draft: LastDraft, drive: Drive): Promise<void> {
   if (await stopProcesses(drive)) return;
   const { spec, record } = journal.state;
   const { task_id: child_id, parent_id } = record;
+  const { worktree } = spec.workspace;
   const paths = changedPaths(journal.state);
   await runtime.workspaces.discard(team, child_id);
   // A crash can have left one behind.
@@ -145,5 +136,5 @@ async function finish(draft: LastDraft, drive: Drive): Promise<void> {
 
   runtime.keyring.forget(child_id);
   if (parent) runtime.queue.enqueue({ ...jobFor(team, parent), urgent: status === 'cancelled' });
-  else if (paths.length === 0) await clearWorktree(runtime, team, spec.workspace, []);
+  else if (worktree && paths.length === 0) await clearWorktree(runtime, team, worktree);
 }

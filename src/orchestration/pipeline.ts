@@ -15,6 +15,8 @@ export function followPipeline(state: TaskState): Action {
   const step = Object.hasOwn(steps, target) && steps[target];
   if (step) return enter(state, target, step, handover);
   if (target === 'fail') return fail(handover);
+  const check = lastStep?.verification && state.outdatedBy === 'child' && steps[lastStep.step];
+  if (check) return enter(state, lastStep.step, check, handover);
   if (target === 'review' && !accepted) {
     const question = { title: 'Accept the work, although it is not verified?', reason: handover };
     return { kind: 'ask_person', approval: { kind: 'checks', ...question } };

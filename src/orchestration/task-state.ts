@@ -48,6 +48,8 @@ export interface TaskState {
   baselines: ReadonlyMap<number, ToolResult>;
   /** Whether checks have failed, and the agent has changed nothing since. */
   declined: boolean;
+  /** What has changed the task's files since the step began, so that checks must run again. */
+  outdatedBy?: 'check' | 'child';
   ledger: Ledger;
   openChildren: readonly string[];
   childCount: number;
@@ -100,7 +102,7 @@ function effectOf(event: TaskEvent, state: TaskState): Partial<TaskState> {
   switch (event.type) {
     case 'task.progress': {
       const rounds = new Map(state.rounds).set(event.step, event.round);
-      return { step: event.step, rounds, accepted: false };
+      return { step: event.step, rounds, accepted: false, outdatedBy: undefined };
     }
     case 'step.finished': {
       const report = event.outcome === 'done' ? event.summary : state.report;
@@ -124,11 +126,11 @@ function effectOf(event: TaskEvent, state: TaskState): Partial<TaskState> {
     case 'tool.executed': {
       const [done, ...calls] = state.calls;
       const heard = done?.agent ? tell(state, done.agent, event) : afterRequest(state, event);
-      const declined = state.declined && !event.changes?.some(isOwnChange);
+      const declined = state.declined && !(done?.agent && event.changes?.some(isOwnChange));
       return { ...heard, calls, declined, ledger: noteInLedger(state.ledger, event) };
     }
     case 'background.changed':
-      return { ledger: noteInLedger(state.ledger, event) };
+      return { ledger: { ...noteInLedger(state.ledger, event), lingeringSince: undefined } };
     case 'human.approval.resolved':
       return afterAnswer(state, event);
 
@@ -141,6 +143,7 @@ function effectOf(event: TaskEvent, state: TaskState): Partial<TaskState> {
       return {
         openChildren: state.openChildren.filter((id) => id !== event.child_id),
         childPaths: [...state.childPaths, ...event.paths],
+        outdatedBy: event.paths.length > 0 ? 'child' : state.outdatedBy,
       };
     default:
       return {};
@@ -148,14 +151,18 @@ function effectOf(event: TaskEvent, state: TaskState): Partial<TaskState> {
 }
 
 function afterRequest(state: TaskState, result: ToolResult): Partial<TaskState> {
-  const { calls, record, childPaths } = state;
+  const { calls, ledger, childPaths, outdatedBy } = state;
   const { purpose, check, intent } = calls[0] ?? {};
   // Unlike an agent's command, one of these that a crash cut off is simply requested again.
   if (result.status === 'interrupted') return {};
+  // Once, so that the verdict is on the files as a formatter among the checks has left them.
+  if (purpose === 'check' && !outdatedBy && result.changes?.some(isOwnChange)) {
+    return { requested: [], outdatedBy: 'check' };
+  }
   const snapshot = intent?.kind === 'command' ? intent.snapshot : undefined;
   const requested = [...state.requested, { purpose, check, snapshot, result }];
 
-  const untouched = !record.has_changes && childPaths.length === 0;
+  const untouched = ledger.changed.size === 0 && childPaths.length === 0;
   if (check === undefined || !(purpose === 'baseline' || untouched)) return { requested };
   return { requested, baselines: new Map(state.baselines).set(check, result) };
 }

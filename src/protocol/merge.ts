@@ -29,7 +29,8 @@ export function rebaseContent(
     return after;
   }
   if (!after) {
-    if (before?.bytes.equals(current.bytes)) return null;
+    const lines = before && inLineEndsOf(current.bytes, before.bytes, before.bytes);
+    if (lines?.equals(current.bytes)) return null;
     throw new Error('It would be deleted, but has been changed since.');
   }
   if (!before) {

@@ -123,7 +123,7 @@ export const METHODS = {
   },
   'task.files': {
     summary: "The files that a task changed, before and after, for a client's own commit.",
-    role: 'reader',
+    role: 'editor',
     input: oneTask,
     output: TaskFiles,
   },

@@ -36,6 +36,7 @@ export const TaskFiles = z.object({
   changes: z
     .array(z.object({ path, doubt: FileChange.shape.doubt, before: Content, after: Content }))
     .describe('In order. A file has several if someone else changed it in between.'),
+  versions: z.record(path, z.array(z.string())).describe('The SHA-256 of each that the task made.'),
   too_large: z.array(path),
 });
 export type TaskFiles = z.infer<typeof TaskFiles>;

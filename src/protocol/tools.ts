@@ -71,6 +71,7 @@ export const ToolResult = z.object({
     .optional()
     .describe('The raw output, if `output` is a digest of it.'),
   snapshot: z.string().optional().describe('The state of the files after a command.'),
+  lingering: z.boolean().optional().describe('Whether processes of the task are still running.'),
   blocked: z
     .object({ command: z.string(), hosts: z.array(z.string()) })
     .optional()

@@ -3,8 +3,8 @@ import type { Streams } from '../gateway/streams.ts';
 import { withDescendantWaits } from '../orchestration/ancestry.ts';
 import { awaitEnd, requestCancel, submit } from '../orchestration/lifecycle.ts';
 import { offerKeys } from '../orchestration/lost-keys.ts';
+import { submitInWorktree } from '../orchestration/replays/worktrees.ts';
 import type { Runtime } from '../orchestration/runtime.ts';
-import { submitInWorktree } from '../orchestration/worktrees.ts';
 import { AgencyError } from '../protocol/errors.ts';
 import type { Input, Output } from '../protocol/methods.ts';
 import { covers } from '../protocol/roles.ts';
@@ -45,7 +45,7 @@ export function createHandlers(runtime: Runtime, host: Host, server: Controls): 
   const replay =
     (kind: 'undo' | 'merge') => async (request: Input<'task.undo'>, caller: Caller) => {
       await taskToDirect(request.task_id, caller);
-      const { replayTask } = await import('../orchestration/replays.ts');
+      const { replayTask } = await import('../orchestration/replays/replay.ts');
       return replayTask(runtime, caller, kind, request);
     };
 
@@ -73,8 +73,11 @@ export function createHandlers(runtime: Runtime, host: Host, server: Controls): 
       return log.read((await records.get(task_id)).task_id, after, limit);
     },
 
-    'task.diff': async ({ task_id }, caller) =>
-      (await reports()).diffOf(teamOf(caller), await getTask(task_id, caller)),
+    async 'task.diff'({ task_id }, caller) {
+      const masker =
+        caller.role === 'reader' ? (root: string) => runtime.workspaces.masker(root) : undefined;
+      return (await reports()).diffOf(teamOf(caller), await getTask(task_id, caller), masker);
+    },
 
     'task.files': async ({ task_id }, caller) =>
       (await reports()).filesOf(teamOf(caller), await getTask(task_id, caller)),

@@ -14,10 +14,11 @@ import type { EventOf } from '../protocol/events.ts';
 import type { LocalHome } from '../protocol/local-home.ts';
 import type { NewTask } from '../protocol/methods.ts';
 import { covers, type Role } from '../protocol/roles.ts';
-import type { TaskAgent } from '../protocol/task.ts';
+import type { Check, TaskAgent } from '../protocol/task.ts';
 import type { Blobs } from '../store/blobs.ts';
 import { newId, sha256 } from '../store/hashes.ts';
 import type { Caller } from '../store/tokens.ts';
+import { maskConfigured } from '../workspace/masking/config-secrets.ts';
 import { toolchainOf } from '../workspace/toolchain.ts';
 import { agentNamed, pipelineNamed } from './definitions.ts';
 import { commandsOf, placeOf } from './project.ts';
@@ -77,6 +78,11 @@ export async function planTask(
   const { checks = [], setup } = steps.some((step) => 'check' in step)
     ? commandsOf(place, env)
     : {};
+  const masked = (check: Check) => ({
+    ...check,
+    name: masker.mask(check.name),
+    command: maskConfigured(masker, place.root, check.command),
+  });
   return {
     taskId,
     env,
@@ -99,8 +105,8 @@ export async function planTask(
       policy,
       withheld,
       layout: layoutOf(place.directory),
-      checks,
-      setup: request.worktree ? setup : undefined,
+      checks: checks.map(masked),
+      setup: request.worktree && setup ? masked(setup) : undefined,
       pipeline,
       agents,
     },

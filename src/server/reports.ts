@@ -11,6 +11,7 @@ import { addUsage } from '../protocol/task-record.ts';
 import type { FileVersion } from '../protocol/tools.ts';
 import type { TeamStore } from '../store/store.ts';
 import { hunksOfChange, renderPatch } from '../workspace/changes/patch.ts';
+import type { Masker } from '../workspace/masking/masker.ts';
 
 /** What a task and its descendants did, and their own changes to each file. */
 async function workOf(team: TeamStore, { task_id }: TaskRecord) {
@@ -20,17 +21,23 @@ async function workOf(team: TeamStore, { task_id }: TaskRecord) {
   return { events, root, all, changes: netChanges(all.filter(isOwnChange)) };
 }
 
-export async function diffOf(team: TeamStore, task: TaskRecord): Promise<Output<'task.diff'>> {
+/** `masker` is for callers who could not otherwise reach the secrets in the files. */
+export async function diffOf(
+  team: TeamStore,
+  task: TaskRecord,
+  masker?: (root: string) => Masker,
+): Promise<Output<'task.diff'>> {
   const { all, root, changes } = await workOf(team, task);
+  const patch = await renderPatch(team.blobs, root, changes);
   return {
     files: pathsOf(changes),
-    patch: await renderPatch(team.blobs, root, changes),
+    patch: masker?.(root).mask(patch) ?? patch,
     left_out: pathsOf(netChanges(all.filter((change) => !isOwnChange(change)))),
   };
 }
 
 export async function filesOf(team: TeamStore, task: TaskRecord): Promise<TaskFiles> {
-  const { root, changes: own } = await workOf(team, task);
+  const { root, all, changes: own } = await workOf(team, task);
   const inside = own.filter(({ path }) => !isAbsolute(path));
   const contentOf = async (version: FileVersion | null) =>
     version && {
@@ -42,7 +49,16 @@ export async function filesOf(team: TeamStore, task: TaskRecord): Promise<TaskFi
   for (const { path, doubt, before, after } of inside.filter(isKept)) {
     changes.push({ path, doubt, before: await contentOf(before), after: await contentOf(after) });
   }
-  return { root, changes, too_large: pathsOf(inside.filter((change) => !isKept(change))) };
+  const versions = new Map<string, string[]>();
+  for (const { path, after } of all.filter(isOwnChange)) {
+    if (after) versions.set(path, [...(versions.get(path) ?? []), after.hash]);
+  }
+  return {
+    root,
+    changes,
+    versions: Object.fromEntries(versions),
+    too_large: pathsOf(inside.filter((change) => !isKept(change))),
+  };
 }
 
 export async function receiptOf(

@@ -1,8 +1,10 @@
+import { resolve } from 'node:path';
+import { isOwnChange } from '../protocol/changes.ts';
 import type { Concern } from '../protocol/policy.ts';
 import type { Opened } from '../workspace/commands.ts';
 import { placeholderIn } from '../workspace/masking/masker.ts';
 import { admits, destinationOf } from '../workspace/network/hosts.ts';
-import { sceneOf } from './command-scene.ts';
+import { isIgnoredIn, sceneOf } from './command-scene.ts';
 import { type CallContext, Refusal, type ToolContext } from './tool.ts';
 
 /** `npm test` may do these unseen, so it would only be noise to ask when a config spells them out. */
@@ -11,7 +13,7 @@ const HOST_GRANT = 'host ';
 
 export interface Permit {
   opened: Opened;
-  /** The paths that a person let it touch. */
+  /** Paths to record even if they are ignored: it names them, or a person let it touch them. */
   approved: string[];
   /** All that it can change, if that is known. */
   writes: string[] | undefined;
@@ -25,7 +27,7 @@ export async function permitCommand(command: string, context: CallContext): Prom
       `${placeholder} stands for a secret, and a command would use it as it is. Use edit_file, which keeps the secret, or have the command read it from its file.`,
     );
   }
-  const { concerns, writes } = await concernsAbout(command, context);
+  const { concerns, writes, precious } = await concernsAbout(command, context);
   const pathsOf = (some: Concern[]) => [...new Set(some.flatMap(({ paths }) => paths ?? []))];
   const granted = [...(await context.grants())].filter((each) => each.startsWith(HOST_GRANT));
   const hosts = new Set([
@@ -36,7 +38,15 @@ export async function permitCommand(command: string, context: CallContext): Prom
   const opened = { paths: outside, hosts: [...hosts].sort() };
 
   await context.demand(concerns, await reachOf(opened, context));
-  return { opened, approved: pathsOf(concerns), writes: context.configured ? [] : writes };
+  const approved = [...pathsOf(concerns), ...precious];
+  if (!context.configured) return { opened, approved, writes };
+  // A check may well format the task's files. Anything else is more likely the user's doing.
+  const own = [...context.ledger.changed.values()].filter(isOwnChange);
+  return {
+    opened,
+    approved,
+    writes: own.map(({ path }) => resolve(context.workspace.spec.root, path)),
+  };
 }
 
 /** All that stands in a command's way, before grants are looked at. */
@@ -47,7 +57,11 @@ export async function concernsAbout(
   const { workspace, ledger, policy, role, configured } = context;
   // The parser and the rules are loaded only by tasks that run a command.
   const { judgeCommand } = await import('./policy/judge.ts');
-  const judgement = judgeCommand(command, await sceneOf(context), policy);
+  const scene = await sceneOf(context);
+  const judgement = judgeCommand(command, scene, policy);
+  const precious = (judgement.writes ?? []).filter(
+    (real) => isIgnoredIn(context.workspace, real) && scene.owner(real) === 'user',
+  );
   const ask = (kind: Concern['kind'], reason: string, more: Partial<Concern>): Concern => {
     return { verdict: 'ask', kind, command, reason, ...more };
   };
@@ -76,7 +90,11 @@ export async function concernsAbout(
       const destination = destinationOf(`https://${host}`);
       return destination && admits(workspace.spec.openings?.hosts ?? [], destination);
     });
-  return { writes: judgement.writes, concerns: concerns.filter((concern) => !isOpen(concern)) };
+  return {
+    writes: judgement.writes,
+    precious,
+    concerns: concerns.filter((concern) => !isOpen(concern)),
+  };
 }
 
 async function reachOf({ paths, hosts }: Opened, { workspace }: ToolContext): Promise<string> {

@@ -5,6 +5,7 @@ import { MIB } from '../protocol/limits.ts';
 import { clip } from '../protocol/text.ts';
 import type { CommandIntent, ToolResult } from '../protocol/tools.ts';
 import { type Exit, MAX_OUTPUT_BYTES } from '../workspace/sandbox/shell.ts';
+import { newsTo } from './ledger.ts';
 import type { ToolContext } from './tool.ts';
 
 /** What the sandbox's denials look like in a command's output, and what would allow each. */
@@ -66,14 +67,15 @@ export function describeExit(
 export async function commandResult(
   { status, note, output: raw, exitCode, until }: CommandEnd,
   intent: CommandIntent,
-  { workspace, ledger }: ToolContext,
+  context: ToolContext,
 ): Promise<ToolResult> {
+  const { workspace, ledger } = context;
   const output = workspace.masker.mask(String(withinLineLimit(raw)));
   const ref = `log${ledger.logs.size + 1}`;
   const { text, partial } = digest(output, ref);
   // The command has run, so its output and exit code count even if this fails.
   let fault = '';
-  const { snapshot, changes } = await workspace.capture.after(intent, until).catch((error) => {
+  const { snapshot, changes } = await changesBy(intent, context, until).catch((error) => {
     fault = `[changes unknown: ${messageOf(error)}]`;
     return { snapshot: undefined, changes: [] };
   });
@@ -94,4 +96,17 @@ export async function commandResult(
     log: partial ? { ref, hash: await workspace.blobs.put(Buffer.from(output)) } : undefined,
     snapshot,
   };
+}
+
+/** With what earlier commands' processes may have done since the last one. */
+async function changesBy(
+  intent: CommandIntent,
+  { workspace: { capture }, ledger }: ToolContext,
+  until?: number,
+) {
+  const { snapshot, changes } = await capture.after(intent, until);
+  const since = ledger.lingeringSince;
+  const earlier =
+    since && intent.snapshot ? await capture.inBackground(since, intent.snapshot) : [];
+  return { snapshot, changes: [...newsTo(ledger, earlier), ...changes] };
 }

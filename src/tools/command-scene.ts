@@ -56,6 +56,11 @@ function ownerOf(host: string, { workspace: { folder }, ledger }: Setting): Owne
   return isTasks(host, first, false) ? 'task' : 'user';
 }
 
+export function isIgnoredIn({ spec, folder, view }: Setting['workspace'], real: string): boolean {
+  const inside = real !== spec.root && isWithin(spec.root, real);
+  return inside && isIgnored(folder, relative(spec.root, real), isFolder(view.onHost(real)));
+}
+
 function isIgnored(root: string, path: string, isFolder: boolean): boolean {
   let [at, rules] = [root, IgnoreRules.around(root)];
   return path.split('/').some((name, index, names) => {

@@ -1,4 +1,4 @@
-import { isOwnChange } from '../protocol/changes.ts';
+import { isOwnChange, sameVersion } from '../protocol/changes.ts';
 import type { FileChange, ToolResult } from '../protocol/tools.ts';
 
 /** What a task's earlier calls have established. */
@@ -11,6 +11,8 @@ export interface Ledger {
   changed: ReadonlyMap<string, FileChange>;
   /** The hosts that the last command to be kept from any could not reach. */
   blocked?: { command: string; hosts: string[] };
+  /** The state of the files after the last command, if it left processes running. */
+  lingeringSince?: string;
   startedAt: number;
 }
 
@@ -19,14 +21,23 @@ export function newLedger(startedAt: number, logs: Ledger['logs'] = new Map()): 
 }
 
 export function noteInLedger(ledger: Ledger, result: Partial<ToolResult>): Ledger {
-  const { seen, log, changes, blocked } = result;
+  const { seen, log, changes, blocked, snapshot, lingering } = result;
   return {
     ...ledger,
     seen: seen ? new Map(ledger.seen).set(seen.path, seen.hash) : ledger.seen,
     logs: log ? new Map(ledger.logs).set(log.ref, log.hash) : ledger.logs,
     changed: changes ? withChanges(ledger.changed, changes) : ledger.changed,
     blocked: blocked ?? ledger.blocked,
+    lingeringSince: lingering ? snapshot : snapshot ? undefined : ledger.lingeringSince,
   };
+}
+
+/** Leaves out what the task's own edits explain. */
+export function newsTo({ changed }: Ledger, changes: readonly FileChange[]): FileChange[] {
+  return changes.filter(({ path, after }) => {
+    const known = changed.get(path);
+    return !known || !sameVersion(known.after, after);
+  });
 }
 
 export function madeByTask({ changed }: Ledger, path: string): boolean {

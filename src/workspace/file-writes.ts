@@ -3,7 +3,7 @@ import { basename, dirname } from 'node:path';
 import { LINK_MODE } from '../protocol/changes.ts';
 import { codeOf } from '../protocol/errors.ts';
 import type { FileVersion } from '../protocol/tools.ts';
-import { newId } from '../store/hashes.ts';
+import { sha256 } from '../store/hashes.ts';
 import { inFolder, readEntry, withFile } from './files.ts';
 
 const { O_WRONLY, O_TRUNC, O_NOFOLLOW, O_CREAT, O_EXCL } = fs.constants;
@@ -33,7 +33,9 @@ export function replaceEntry(
     if (current?.version.hash !== expected) throw new WriteConflict(path);
 
     const target = `${folder}/${basename(path)}`;
-    const draft = `${folder}/.agency-${newId()}.tmp`;
+    // Named for its file, so that the next try clears away one that a crash has left.
+    const draft = `${folder}/.agency-${sha256(path).slice(0, 16)}.tmp`;
+    fs.rmSync(draft, { force: true });
     if (!current) removeEmptyFolders(target);
     try {
       if (mode === LINK_MODE) fs.symlinkSync(content, draft);

@@ -1,5 +1,5 @@
 import { join, resolve } from 'node:path';
-import { readEntry } from './files.ts';
+import { gitFolders, readIfFile } from './git-folders.ts';
 import { isWithin, upToRepositoryTop } from './paths.ts';
 
 const REMOTE = /^\[remote "([^"]*)"\][^[]*?^\s*url\s*=\s*(\S+)/gm;
@@ -25,10 +25,5 @@ export function hookFolders(root: string): string[] {
 /** It is read as text, since git could start programs that it names. */
 function configAround(root: string): { top: string; text: string } {
   const top = upToRepositoryTop(root).at(-1) ?? root;
-  try {
-    return { top, text: String(readEntry(join(top, '.git/config'), 'any')?.content ?? '') };
-  } catch {
-    // What we cannot read, git cannot either.
-    return { top, text: '' };
-  }
+  return { top, text: String(readIfFile(join(gitFolders(top).common, 'config')) ?? '') };
 }

@@ -1,8 +1,8 @@
 import { dirname, join } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { sha256 } from '../store/hashes.ts';
+import { gitFolders, readIfFile } from './git-folders.ts';
 import { upToRepositoryTop } from './paths.ts';
-import { gitFolders, readIfFile } from './snapshots/git-folders.ts';
 
 /** Ignored even where no file says so, as in a folder that is not a repository. */
 const DEFAULTS = 'node_modules\n__pycache__/\n.venv/\n.pytest_cache/\n.DS_Store\n.agency-*.tmp';

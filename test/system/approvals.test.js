@@ -110,17 +110,22 @@ describe.runIf(has('namespaces'))('a command', () => {
     expect(task.file('f')).toBeUndefined();
   });
 
-  test('cannot change the hooks that git is set to use, and nor can a file tool', async () => {
-    const directory = commitAll(lab.project({ '.husky/_/h': '', '.husky/pre-commit': 'lint' }));
-    git(directory, 'config', 'core.hooksPath', '.husky/_');
-    const plant = `node -e "fs.writeFileSync('.husky/pre-commit', 'x')"`;
-    const task = await lab.run(
-      [shell(plant), write('.husky/pre-push', 'x'), read('.husky/pre-commit')],
-      { directory },
-    );
-    expect(task.results.map(({ status }) => status)).toEqual(['error', 'refused', 'ok']);
-    expect(task.results[2].output).toBe('lint');
-  });
+  test.each(['.', 'linked'])(
+    'cannot change the hooks that git is set to use in %s, and nor can a file tool',
+    async (checkout) => {
+      const top = commitAll(lab.project({ '.husky/_/h': '', '.husky/pre-commit': 'lint' }));
+      git(top, 'config', 'core.hooksPath', '.husky/_');
+      git(top, 'worktree', 'add', 'linked');
+      const directory = join(top, checkout);
+      const plant = `node -e "fs.writeFileSync('.husky/pre-commit', 'x')"`;
+      const task = await lab.run(
+        [shell(plant), write('.husky/pre-push', 'x'), read('.husky/pre-commit')],
+        { directory },
+      );
+      expect(task.results.map(({ status }) => status)).toEqual(['error', 'refused', 'ok']);
+      expect(task.results[2].output).toBe('lint');
+    },
+  );
 });
 
 describe.runIf(has('namespaces'))('an answer', () => {

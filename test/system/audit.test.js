@@ -1,6 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { Client } from '../../src/client/client.ts';
+import { httpTransport } from '../../src/client/http-transport.ts';
 import { sha256 } from '../../src/store/hashes.ts';
 import { openSqlite } from '../../src/store/sqlite.ts';
 import { configured, freshLab, providerOf, sharedLab, testedBy } from '../support/lab.js';
@@ -152,6 +154,22 @@ describe.runIf(has('namespaces'))('secrets', () => {
     ]);
     await task.agency('undo', '--yes');
     expect(task.file('.env')).toBe(files['.env']);
+  });
+
+  test("in a check's command reach only the command", async () => {
+    const check = `echo postgres://app:${PASSWORD}@localhost/db > seen`;
+    const task = await lab.run([], { files: testedBy(check) });
+    expect(await seenOf(task)).not.toContain(PASSWORD);
+    expect(task.file('seen')).toContain(PASSWORD);
+  });
+
+  test("are in the user's diff, but not in a reader's", async () => {
+    const task = await lab.run([edit('.env', 'PORT=1', 'PORT=2')], { files });
+    const { token } = await lab.client.call('token.create', { role: 'reader' });
+    const reader = new Client(httpTransport({ ...lab.address, token }));
+    expect((await task.call('task.diff')).patch).toContain(PASSWORD);
+    expect((await reader.call('task.diff', { task_id: task.id })).patch).not.toContain(PASSWORD);
+    await expect(reader.call('task.files', { task_id: task.id })).rejects.toThrow('editor role');
   });
 
   test("include the task's own key and the variables that it is passed", async () => {

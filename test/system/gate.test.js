@@ -1,6 +1,7 @@
+import { existsSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { readFiles } from '../support/files.js';
-import { configured, sharedLab, testedBy } from '../support/lab.js';
+import { configured, freshLab, never, sharedLab, testedBy } from '../support/lab.js';
 import { has } from '../support/needs.js';
 import { done, edit, shell, write } from '../support/scripted-model.js';
 
@@ -16,6 +17,17 @@ const project = (values) => ({
   'test/a.test.js': testOf('a'),
   'test/b.test.js': testOf('b'),
 });
+
+/** Replies that have `command` run between two calls, after a refused one and before `meanwhile`. */
+function inBackground(directory, command, meanwhile) {
+  const whenDone = async () => {
+    await expect.poll(() => existsSync(`${directory}/did`)).toBe(true);
+    await meanwhile?.();
+    return done;
+  };
+  const start = `(until [ -e /tmp/go ]; do sleep 0.01; done; ${command}; touch did) &`;
+  return [shell(start), shell('sudo true'), write('/tmp/go', ''), whenDone];
+}
 
 describe.runIf(has('namespaces'))('checks', () => {
   const files = configured({
@@ -51,6 +63,27 @@ describe.runIf(has('namespaces'))('checks', () => {
     expect((await (await parent).finished()).record.verification.checks).toMatchObject([
       { name: 'web' },
     ]);
+  });
+
+  test('run again if one of them has reformatted the work, which is then what was verified', async () => {
+    const checks = [{ command: 'test -s f' }, { command: 'sed -i s/ugly/neat/ f' }];
+    const task = await lab.run([write('f', 'ugly')], { files: configured({ checks }) });
+    expect(task.record.verification.snapshot).toBe(task.results.at(-1).snapshot);
+    expect((await task.call('task.diff')).patch).toContain('+neat');
+  });
+
+  test('run again if a child has changed the files meanwhile', async () => {
+    const files = {
+      ...testedBy('grep good f && touch node_modules/ran && sleep 0.5'),
+      f: 'good',
+      'node_modules/x': '',
+    };
+    const parent = await lab.submit([], { files });
+    await expect.poll(() => existsSync(parent.path('node_modules/ran'))).toBe(true);
+    const child = await lab.submit([edit('f', 'good', 'bad'), never], { parent_id: parent.id });
+    await expect.poll(() => child.model.requests).toHaveLength(2);
+    await child.call('task.cancel');
+    expect((await parent.finished()).record.status).toBe('failed');
   });
 
   test('with one lease take turns, even in separate projects', async () => {
@@ -98,6 +131,14 @@ describe.runIf(has('namespaces'))('failures from before the task', () => {
     ]);
   });
 
+  test('are not what a background process of the task has broken', async () => {
+    const directory = lab.project(project({ a: 1, b: 1 }));
+    const task = await lab.run(inBackground(directory, "sed -i 's/1/2/' values.json"), {
+      directory,
+    });
+    expect(task.record.status).toBe('failed');
+  });
+
   test('cost nothing when the checks pass', async () => {
     const task = await lab.run([set('a', 0, 1)], { files: project({ a: 0, b: 1 }) });
     expect([task.record.verification.verified, task.eventsOf('call.requested').length]).toEqual([
@@ -141,6 +182,22 @@ describe.runIf(has('namespaces'))('a person must judge if the task', () => {
     const task = await lab.submit([write('lib.js', "require('fs').rmSync('test/b.test.js')")], {
       files,
     });
+    expect((await task.answer('rejected')).reason).toContain('test/b.test.js');
+  });
+
+  test('guts a test from the background, even if the server then crashes', async () => {
+    const own = await freshLab().startServer();
+    const directory = own.project(project({ a: 1, b: 0 }));
+    let restarted;
+    const crash = () => {
+      restarted = own.killServer().then(() => own.startServer());
+      return restarted;
+    };
+    const task = await own.submit(
+      inBackground(directory, 'sed -i /strictEqual/d test/b.test.js', crash),
+      { directory },
+    );
+    await expect.poll(() => restarted).toBeDefined();
     expect((await task.answer('rejected')).reason).toContain('test/b.test.js');
   });
 

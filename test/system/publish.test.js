@@ -11,9 +11,21 @@ writeFiles(lab.home, { '.gitconfig': '[user]\nname = The User\nemail = user@loca
 
 const lines = (...words) => `${words.join('\n')}\n`;
 
+function withRemote(directory) {
+  const remote = lab.project();
+  git(remote, 'init', '--bare');
+  git(directory, 'remote', 'add', 'origin', remote);
+  git(directory, 'push', '--set-upstream', 'origin', 'HEAD');
+  return remote;
+}
+
 function hook(directory, script) {
-  writeFiles(directory, { '.git/hooks/pre-commit': `#!/bin/sh\n${script}` });
-  chmodSync(join(directory, '.git/hooks/pre-commit'), 0o755);
+  writeFiles(directory, {
+    '.husky/_/.gitignore': '*',
+    '.husky/_/pre-commit': `#!/bin/sh\n${script}`,
+  });
+  chmodSync(join(directory, '.husky/_/pre-commit'), 0o755);
+  git(directory, 'config', 'core.hooksPath', '.husky/_');
 }
 
 describe('commit', () => {
@@ -35,7 +47,7 @@ describe('commit', () => {
 
     expect((await task.agency('commit')).code).toBe(0);
     expect(git(directory, 'show', '--name-only', '--format=%an|%s|%b')).toBe(
-      'The User|Mend b|Because.\n\n\na *.txt\nf\n',
+      `The User|Mend b|Because.\n\nAgency-Task: ${task.id}\n\n\na *.txt\nf\n`,
     );
     expect(git(directory, 'show', 'HEAD:f')).toBe(lines('a', 'task', 'c'));
     expect(git(directory, 'show', ':f')).toBe(lines('staged', 'task', 'c'));
@@ -68,6 +80,7 @@ describe('commit', () => {
     expect(git(directory, 'status', '--short')).toBe(' M f\n');
     expect(git(directory, 'log', '--all', '--format=%s')).toBe('Start\n');
     expect(git(directory, 'worktree', 'list').trim().split('\n')).toHaveLength(1);
+    expect((await task.agency('commit', '--no-verify')).code).toBe(0);
   });
 
   test("refuses hunks that lie on the user's uncommitted lines, and those that were undone", async () => {
@@ -93,6 +106,55 @@ describe('commit', () => {
     expect(git(directory, 'status', '--short')).toBe('');
   });
 
+  test('leaves out what is in a submodule, and says so', async () => {
+    const directory = commitAll(lab.project({ '.gitignore': '.env', f: 'a' }));
+    const library = commitAll(lab.project({ l: '' }));
+    git(directory, '-c', 'protocol.file.allow=always', 'submodule', 'add', library, 'sub');
+    git(directory, 'commit', '-m', 'Add it');
+    const task = await lab.run([write('sub/new', ''), write('.env', 'A=1'), edit('f', 'a', 'b')], {
+      directory,
+    });
+    expect((await task.agency('commit')).stderr).toContain('sub/new');
+    expect(git(directory, 'show', '--name-status', '--format=')).toBe('M\tf\n');
+  });
+
+  test.runIf(has('namespaces'))(
+    'takes moves, modes and links, and what the agent had staged',
+    async () => {
+      const directory = commitAll(lab.project({ a: lines('one', 'two'), 'swap/in': '' }));
+      const rest = `node -e "fs.rmSync('swap', { recursive: true }); fs.symlinkSync('b', 'swap'); fs.chmodSync('b', 0o755)"`;
+      const task = await lab.run([shell('git mv a b'), edit('b', 'two', 'TWO'), shell(rest)], {
+        directory,
+      });
+      expect((await task.agency('commit')).code).toBe(0);
+      expect(git(directory, 'ls-tree', '--format=%(objectmode) %(path)', 'HEAD')).toBe(
+        '100755 b\n120000 swap\n',
+      );
+      expect(git(directory, 'status', '--short')).toBe('');
+    },
+  );
+
+  test.runIf(has('namespaces'))('converts line ends just as git would', async () => {
+    const directory = commitAll(lab.project({ crlf: 'a\r\nb\r\n', lf: 'a\n' }));
+    git(directory, 'config', 'core.autocrlf', 'true');
+    const task = await lab.run([edit('crlf', 'b', 'B'), shell(`node -e "fs.rmSync('lf')"`)], {
+      directory,
+    });
+    await task.agency('commit');
+    expect(git(directory, 'show', '--numstat', '--format=')).toBe('1\t1\tcrlf\n0\t1\tlf\n');
+  });
+
+  test('works in a sparse checkout, on a detached HEAD', async () => {
+    const directory = commitAll(lab.project({ 'a/f': 'a', 'b/f': 'b' }));
+    git(directory, 'sparse-checkout', 'set', '--sparse-index', 'a');
+    git(directory, 'checkout', '--detach');
+    const task = await lab.run([edit('a/f', 'a', 'A')], { directory });
+    for (const [revision, ...args] of [['side', '--branch', 'side'], ['HEAD']]) {
+      await task.agency('commit', ...args);
+      expect(git(directory, 'show', '--name-status', '--format=', revision)).toBe('M\ta/f\n');
+    }
+  });
+
   test('makes the first commit of a repository', async () => {
     const directory = lab.project();
     git(directory, 'init');
@@ -107,10 +169,7 @@ describe('commit', () => {
 describe('pr', () => {
   test("pushes the task's hunks alone, without the user's unpushed commits", async () => {
     const directory = commitAll(lab.project({ f: 'a' }));
-    const remote = lab.project();
-    git(remote, 'init', '--bare');
-    git(directory, 'remote', 'add', 'origin', remote);
-    git(directory, 'push', '--set-upstream', 'origin', 'HEAD');
+    const remote = withRemote(directory);
     git(directory, 'commit', '--allow-empty', '-m', 'Private');
     const task = await lab.run([edit('f', 'a', 'b')], { directory, goal: 'Mend f' });
 
@@ -121,6 +180,27 @@ describe('pr', () => {
       git(directory, 'status', '--short'),
     ]).toEqual(['Private\n', ' M f\n']);
     expect((await task.agency('pr', '--json')).json.commit).toBe(commit);
+  });
+
+  test("leaves out what a worktree task's own rules ignore", async () => {
+    const directory = commitAll(lab.project({ f: '' }));
+    const remote = withRemote(directory);
+    const task = await lab.run([write('.gitignore', '.env'), write('.env', 'A=1')], {
+      directory,
+      worktree: true,
+    });
+    const { branch } = (await task.agency('pr', '--json')).json;
+    expect(git(remote, 'ls-tree', '--name-only', branch)).toBe('.gitignore\nf\n');
+  });
+
+  test("pushes no branch of the user's that has the same name", async () => {
+    const directory = commitAll(lab.project());
+    const remote = withRemote(directory);
+    git(directory, 'commit', '--allow-empty', '-m', 'Private');
+    git(directory, 'branch', 'fix');
+    const task = await lab.run([write('f', '')], { directory });
+    expect((await task.agency('pr', '--branch', 'fix')).stderr).toContain('exists');
+    expect(git(remote, 'log', '--all', '--format=%s')).toBe('Start\n');
   });
 
   test('says so if there is no remote', async () => {

@@ -67,6 +67,16 @@ describe('undo', () => {
     expect(task.file('f')).toBe('mine\ntwo\nalso mine\nthree\n');
   });
 
+  test("takes nothing more the second time, even if the user has a line like the task's", async () => {
+    const task = await lab.run([edit('f', 'end', 'retry()\nend')], {
+      files: { f: 'start\nend\n' },
+    });
+    writeFiles(task.directory, { f: 'start\nretry()\nmine\nretry()\nend\n' });
+    await task.agency('undo', '--yes');
+    await task.agency('undo', '--yes');
+    expect(task.file('f')).toMatch(/^start\n(mine\nretry\(\)|retry\(\)\nmine)\nend\n$/);
+  });
+
   test('stops at a conflict and names it, and goes ahead around it if told to', async () => {
     const script = [edit('a', 'old', 'new'), edit('b', 'old', 'new'), write('c', 'new\n')];
     const task = await lab.run(script, { files: { a: 'old\n', b: 'old\n' } });
@@ -160,6 +170,15 @@ describe.runIf(has('namespaces'))('undo after commands', () => {
       statSync(task.path('binary')).mode & 0o777,
     ]);
     expect(gitState()).toEqual(gitBefore);
+  });
+
+  test('restores an ignored file that a command has named, and so moved or edited', async () => {
+    const files = { '.gitignore': '*.db', 'a.db': 'only copy', 'b.db': 'old' };
+    const directory = lab.project(files);
+    await new Promise((resolve) => setTimeout(resolve, 30));
+    const task = await lab.run([shell('mv a.db moved; sed -i s/old/new/ b.db')], { directory });
+    await task.agency('undo', '--yes');
+    expect(readFiles(directory)).toEqual(files);
   });
 
   test('restores an ignored .env that a script has deleted', async () => {

@@ -108,6 +108,15 @@ describe.runIf(has('namespaces'))('a worktree task', () => {
     });
   });
 
+  test('of a linked worktree has a repository of its own too', async () => {
+    const directory = join(lab.project(), 'linked');
+    git(commitAll(lab.project({ f: '' })), 'worktree', 'add', '-b', 'mine', directory);
+    const commit = 'git -c user.name=a -c user.email=a@localhost commit --allow-empty -m Own';
+    const { record } = await lab.run([shell(commit)], { directory, worktree: true });
+    expect(git(record.worktree, 'log', '--format=%s')).toBe('Own\nStart\n');
+    expect(git(directory, 'log', '--format=%s')).toBe('Start\n');
+  });
+
   test('that changed nothing leaves no worktree', async () => {
     const { record } = await lab.run([], { worktree: true });
     await expect.poll(() => existsSync(record.worktree)).toBe(false);
@@ -156,6 +165,39 @@ describe('merge', () => {
     await task.agency('merge');
     expect(readFiles(task.directory)).toEqual({ a: 'newer\n', b: 'old\n', c: 'by hand\n' });
     expect(existsSync(task.record.worktree)).toBe(false);
+  });
+
+  test('brings what was changed by hand before the agent came to that file', async () => {
+    const byHand = async () => {
+      writeFiles((await (await started).call('task.get')).worktree, { f: 'mine\nold\n' });
+      return edit('f', 'old', 'new');
+    };
+    const started = lab.submit([byHand], { files: { f: 'one\nold\n' }, worktree: true });
+    const task = await (await started).finished();
+    await task.agency('merge');
+    expect(task.file('f')).toBe('mine\nnew\n');
+  });
+
+  test.each([
+    ['an ignored file that was edited', { 'node_modules/patched': 'mine' }],
+    ['a repository', { 'vendor/.git/HEAD': '' }],
+  ])('keeps a worktree that holds %s', async (_, files) => {
+    const task = await start();
+    await new Promise((resolve) => setTimeout(resolve, 20));
+    writeFiles(task.record.worktree, files);
+    expect((await task.agency('merge')).stdout).toContain('The worktree stays');
+    expect([task.file('a'), existsSync(task.record.worktree)]).toEqual(['new\n', true]);
+  });
+
+  test('can be undone and done again, by either name', async () => {
+    const task = await start();
+    const merge = async () => (await task.agency('merge', '--json')).json.task_id;
+    await lab.agency(['undo', '--yes', await merge()]);
+    const second = await merge();
+    expect([await merge(), task.file('a')]).toEqual([undefined, 'new\n']);
+    await task.agency('undo', '--yes');
+    expect((await lab.agency(['undo', '--yes', second])).stdout).toContain('nothing to undo');
+    expect(task.file('a')).toBe('old\n');
   });
 
   test('still works after an undo has removed the worktree', async () => {

@@ -1,5 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { isDropped } from '../../protocol/errors.ts';
 import type { ChangePlan } from '../../protocol/reports.ts';
 import { listed, plural, shortId } from '../../protocol/text.ts';
 import { type Context, EXIT, taskCommand, wantsJson } from '../context.ts';
@@ -8,6 +9,7 @@ import { confirm } from '../prompt.ts';
 import { say, sayJson, table } from '../terminal.ts';
 
 const MAX_PREVIEW_LINES = 200;
+const SLOW_MS = 2000;
 
 type Kind = 'undo' | 'merge';
 
@@ -71,7 +73,17 @@ async function replay(context: Context, kind: Kind, task_id: string, options: Op
     return conclude(plan, 'Nothing was changed. Add --yes to go ahead.', EXIT.usage);
   if (!agreed) return conclude(plan, 'Nothing was changed.', EXIT.failed);
 
-  const done = await context.client.call(`task.${kind}`, { ...request, confirm: plan.plan_id });
+  const goesOn = `The ${kind} is a task, and goes on without this terminal: see \`agency tasks\`.`;
+  const slow = setTimeout(
+    () => say(`Waiting for the files. ${goesOn}`, 'quiet', process.stderr),
+    SLOW_MS,
+  );
+  const done = await context.client
+    .call(`task.${kind}`, { ...request, confirm: plan.plan_id })
+    .catch((error) => {
+      throw isDropped(error) ? new Error(`The server stopped. ${goesOn}`) : error;
+    })
+    .finally(() => clearTimeout(slow));
   const way = done.task_id ? `agency undo ${shortId(done.task_id)}` : `agency merge ${task_id}`;
   const back = done.task_id || kind === 'undo' ? ` To take this back: ${way}` : '';
   return conclude(done, `${kind === 'undo' ? 'Undone' : 'Merged'}.${back}`);

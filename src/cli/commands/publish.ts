@@ -14,6 +14,7 @@ interface Options {
   message?: string;
   branch?: string;
   base?: string;
+  verify: boolean;
 }
 
 export function addPublishCommands(context: Context): void {
@@ -21,20 +22,21 @@ export function addPublishCommands(context: Context): void {
   const committer = (name: string, description: string) =>
     taskCommand(context, name, description)
       .option('-m, --message <text>', "the commit's message (default: the task and its summary)")
-      .option('--branch <name>', 'commit on this new branch');
+      .option('--branch <name>', 'commit on this new branch')
+      .option('--no-verify', "skip git's hooks that check a commit");
 
   committer('commit', "commit a task's changes, and none of your own").action(
     async (task_id: string, options: Options) => {
-      const { repository, hunks, message, task, branch } = await prepare(context, task_id, options);
-      const lacking = !options.branch && firstWithout(repository, hunks);
+      const { repository, draft, task, branch } = await prepare(context, task_id, options);
+      const lacking = !options.branch && firstWithout(repository, draft.hunks);
       if (lacking && !task.worktree) {
         const remedy = 'To commit them all the same, name a new --branch.';
         throw new AgencyError('conflict', `${lacking} no longer has the task's changes. ${remedy}`);
       }
       const made =
         options.branch || lacking
-          ? commitOnBranch(repository, hunks, message, { branch, base: 'HEAD' })
-          : commitHere(repository, hunks, message);
+          ? commitOnBranch(repository, draft, { branch, base: 'HEAD' })
+          : commitHere(repository, draft);
       report(context, made, ({ commit, branch = 'a detached HEAD', files }) => {
         return `Committed ${shortId(commit)} on ${branch}, with ${plural(files.length, 'file')}: ${listed(files)}`;
       });
@@ -44,11 +46,11 @@ export function addPublishCommands(context: Context): void {
   committer('pr', "push a task's changes on a new branch, and open a pull request")
     .option('--base <branch>', "the remote's branch to go into (default: your branch's upstream)")
     .action(async (task_id: string, options: Options) => {
-      const { repository, hunks, message, branch } = await prepare(context, task_id, options);
+      const { repository, draft, trailer, branch } = await prepare(context, task_id, options);
       const body = harmless(renderReceipt(await client.call('task.receipt', { task_id })));
-      const [title = ''] = message.split('\n');
-      const proposal = { title, message, body, branch, base: options.base };
-      report(context, propose(repository, hunks, proposal), ({ remote, base, tool, url }) => {
+      const [title = ''] = draft.message.split('\n');
+      const proposal = { title, trailer, body, branch, base: options.base };
+      report(context, propose(repository, draft, proposal), ({ remote, base, tool, url }) => {
         const byHand = `${tool} is not installed, so open the request yourself. Its text: agency receipt ${task_id}`;
         return `Pushed ${branch} to ${remote}, for ${base}.\n${url ?? byHand}`;
       });
@@ -74,7 +76,14 @@ async function prepare(context: Context, task_id: string, options: Options) {
     );
   }
   const repository = Repository.around(files.root);
-  const hunks = hunksOf(repository, files);
+  const { hunks, nested } = hunksOf(repository, files);
+  if (nested.length > 0) {
+    say(
+      `Left out, since they are in another repository: ${listed(nested)}`,
+      'warning',
+      process.stderr,
+    );
+  }
   if (hunks.size === 0)
     throw new AgencyError('conflict', `Task ${id} changed nothing that git tracks.`);
 
@@ -90,5 +99,7 @@ async function prepare(context: Context, task_id: string, options: Options) {
 
   const body = task.status === 'succeeded' ? task.summary : undefined;
   const message = options.message ?? harmless([headline(task.title, 72), body ?? ''].join('\n\n'));
-  return { task, repository, hunks, message, branch: options.branch ?? `agency/${id}` };
+  const trailer = `Agency-Task: ${task.task_id}`;
+  const draft = { hunks, message: `${message}\n\n${trailer}`, verify: options.verify };
+  return { task, repository, draft, trailer, branch: options.branch ?? `agency/${id}` };
 }

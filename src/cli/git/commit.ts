@@ -1,11 +1,18 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { AgencyError } from '../../protocol/errors.ts';
-import { type Hunks, indexUpdates } from './hunks.ts';
+import { type Hunks, only, withoutIgnored } from './hunks.ts';
 import { Repository } from './repository.ts';
+import { stage, stagedContents, withHunks } from './staging.ts';
 
 const UNDER_WAY = ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD'];
+
+export interface Draft {
+  hunks: Hunks;
+  message: string;
+  /** Whether to run the hooks that can refuse it. */
+  verify: boolean;
+}
 
 export interface Commit {
   commit: string;
@@ -14,58 +21,63 @@ export interface Commit {
 }
 
 /** Commits on the current branch, through an index of its own. What the user has staged stays so. */
-export function commitHere(repository: Repository, hunks: Hunks, message: string): Commit {
+export function commitHere(repository: Repository, draft: Draft): Commit {
   if (UNDER_WAY.some((name) => repository.commitOf(name))) {
     throw new AgencyError('conflict', 'Git is in the middle of a merge. Finish that first.');
   }
-  return inScratch((scratch) => {
+  return inScratch(repository, (scratch) => {
     const own = repository.withIndex(join(scratch, 'index'));
     own.run(['read-tree', repository.commitOf('HEAD') ?? '--empty']);
-    const staged = new Set(
-      repository.run(['diff', '--cached', '--name-only', '--no-renames', '-z']).split('\0'),
+    const files = addHunks(own, draft.hunks, scratch);
+    const users = stagedByUser(repository, draft.hunks, scratch);
+    const alongStaged = withHunks(
+      users,
+      only(draft.hunks, (name) => users.has(name)),
     );
-    const alongStaged = indexUpdates(
-      repository,
-      new Map([...hunks].filter(([name]) => staged.has(name))),
-    );
+    const commit = commitIndex(own, files, draft, scratch);
 
-    const files = commitIndex(own, hunks, message, scratch);
     // Otherwise the user's index would now show the commit as taken back.
-    const plain = files.filter((name) => !staged.has(name));
-    const reset = [
-      '--literal-pathspecs',
-      'reset',
-      '--quiet',
-      '--pathspec-from-file=-',
-      '--pathspec-file-nul',
-    ];
-    if (plain.length > 0) repository.run(reset, { input: plain.join('\0') });
-    updateIndex(repository, alongStaged);
-    const branch = repository.ask(['symbolic-ref', '--short', 'HEAD']);
-    return { commit: repository.run(['rev-parse', 'HEAD']), branch, files };
+    const input = files.filter((name) => !users.has(name)).join('\0');
+    const paths = ['--pathspec-from-file=-', '--pathspec-file-nul'];
+    if (input) repository.run(['--literal-pathspecs', 'reset', '--quiet', ...paths], { input });
+    stage(repository, alongStaged, scratch);
+    return { commit, branch: repository.branch(), files };
   });
 }
 
 /** Commits on a new branch from `base`. Hooks run in a checkout of their own, not on the user's. */
 export function commitOnBranch(
   repository: Repository,
-  hunks: Hunks,
-  message: string,
+  draft: Draft,
   { branch, base }: { branch: string; base: string },
 ): Commit {
   repository.run(['check-ref-format', '--branch', branch]);
   if (repository.commitOf(`refs/heads/${branch}`)) {
     throw new AgencyError('conflict', `The branch ${branch} exists. Name another with --branch.`);
   }
-  return inScratch((scratch) => {
+  return inScratch(repository, (scratch) => {
     const aside = new Repository(join(scratch, 'checkout'));
     repository.run(['worktree', 'add', '--detach', '--no-checkout', aside.top, base]);
     try {
+      const checkOut = (hunks: Hunks) => {
+        const added = addHunks(aside, hunks, scratch);
+        aside.run(['checkout-index', '--all', '--force']);
+        return added;
+      };
       aside.run(['read-tree', 'HEAD']);
-      const files = commitIndex(aside, hunks, message, scratch, () =>
-        aside.run(['checkout-index', '--all']),
+      // The task's own ignore rules may not have reached the user's files.
+      const isRules = (name: string) => basename(name) === '.gitignore';
+      const rules = checkOut(only(draft.hunks, isRules));
+      const rest = checkOut(
+        withoutIgnored(
+          aside,
+          only(draft.hunks, (name) => !isRules(name)),
+        ),
       );
-      const commit = aside.run(['rev-parse', 'HEAD']);
+      const files = [...rules, ...rest].sort();
+
+      const hooks = resolve(repository.top, repository.run(['rev-parse', '--git-path', 'hooks']));
+      const commit = commitIndex(aside, files, draft, scratch, ['-c', `core.hooksPath=${hooks}`]);
       repository.run(['branch', branch, commit]);
       return { commit, branch, files };
     } finally {
@@ -74,30 +86,48 @@ export function commitOnBranch(
   });
 }
 
+function addHunks(repository: Repository, hunks: Hunks, scratch: string): string[] {
+  const changed = withHunks(stagedContents(repository, [...hunks.keys()], scratch), hunks);
+  stage(repository, changed, scratch);
+  return [...changed.keys()];
+}
+
+/** What is staged of these files, unless it is a version of the task's, as after its `git add`. */
+function stagedByUser(repository: Repository, hunks: Hunks, scratch: string) {
+  const { hash } = process.getBuiltinModule('node:crypto');
+  const staged = repository.run(['diff', '--cached', '--name-only', '--no-renames', '-z']);
+  const contents = stagedContents(
+    repository,
+    staged.split('\0').filter((name) => hunks.has(name)),
+    scratch,
+  );
+  for (const [name, content] of contents) {
+    if (content && hunks.get(name)?.versions.includes(hash('sha256', content.bytes)))
+      contents.delete(name);
+  }
+  return contents;
+}
+
 function commitIndex(
   repository: Repository,
-  hunks: Hunks,
-  message: string,
+  files: string[],
+  { message, verify }: Draft,
   scratch: string,
-  beforeHooks?: () => void,
-): string[] {
-  const updates = indexUpdates(repository, hunks);
-  if (updates.size === 0) {
+  settings: string[] = [],
+): string {
+  if (files.length === 0) {
     throw new AgencyError('conflict', "There is nothing to commit: git has the task's changes.");
   }
-  updateIndex(repository, updates);
-  beforeHooks?.();
-  writeFileSync(join(scratch, 'message'), message.replaceAll('\0', ''));
-  repository.run(['commit', '--quiet', '--file', join(scratch, 'message')], { loud: true });
-  return [...updates.keys()];
+  const file = join(scratch, 'message');
+  writeFileSync(file, message.replaceAll('\0', ''));
+  const options = ['--quiet', `--file=${file}`, verify ? '--verify' : '--no-verify'];
+  repository.run([...settings, 'commit', ...options], { loud: true });
+  return repository.run(['rev-parse', 'HEAD']);
 }
 
-function updateIndex(repository: Repository, updates: Map<string, string>): void {
-  repository.run(['update-index', '-z', '--index-info'], { input: [...updates.values()].join('') });
-}
-
-function inScratch<Result>(work: (scratch: string) => Result): Result {
-  const scratch = mkdtempSync(join(tmpdir(), 'agency-commit-'));
+/** In git's own folder, so that hooks which run there still find the project's node_modules above. */
+function inScratch<Result>(repository: Repository, work: (scratch: string) => Result): Result {
+  const scratch = mkdtempSync(join(repository.run(['rev-parse', '--absolute-git-dir']), 'agency-'));
   try {
     return work(scratch);
   } finally {

@@ -1,68 +1,59 @@
-import { lstatSync, readFileSync } from 'node:fs';
-import { join, relative } from 'node:path';
-import { gitMode, LINK_MODE } from '../../protocol/changes.ts';
-import { AgencyError, messageOf } from '../../protocol/errors.ts';
+import { existsSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import { gitMode } from '../../protocol/changes.ts';
 import { type Content, rebaseContent } from '../../protocol/merge.ts';
 import type { TaskFiles } from '../../protocol/reports.ts';
-import { listed } from '../../protocol/text.ts';
+import { readContent } from './contents.ts';
 import type { Repository } from './repository.ts';
 
 type Step = { before: Content | null; after: Content | null };
 
 /** A task's changes to each file, by its path from the top of the repository. */
-export type Hunks = Map<string, Step[]>;
+export type Hunks = Map<string, { steps: Step[]; versions: string[] }>;
 
-/** What git ignores is left out, as `git add` would: an edited `.env` must not be published. */
-export function hunksOf(repository: Repository, { root, changes }: TaskFiles): Hunks {
+/** `nested` are the files that belong to a submodule, or to another repository within this one. */
+export function hunksOf(repository: Repository, { root, changes, versions }: TaskFiles) {
   const decode = (side: TaskFiles['changes'][number]['before']) =>
     side && { mode: gitMode(side.mode), bytes: Buffer.from(side.base64, 'base64') };
+  const entries = repository.entries();
+  const isNested = (name: string): boolean =>
+    name !== '.' &&
+    (entries.get(name) === '160000' ||
+      name.endsWith('/.git') ||
+      existsSync(join(repository.top, name, '.git')) ||
+      isNested(dirname(name)));
+
   const hunks: Hunks = new Map();
+  const nested: string[] = [];
   for (const { path, before, after } of changes) {
     const name = relative(repository.top, join(root, path));
-    if (name.split('/').includes('.git')) continue;
-    hunks.set(name, [...(hunks.get(name) ?? []), { before: decode(before), after: decode(after) }]);
+    const steps = [
+      ...(hunks.get(name)?.steps ?? []),
+      { before: decode(before), after: decode(after) },
+    ];
+    if (isNested(name)) nested.push(name);
+    else hunks.set(name, { steps, versions: versions[path] ?? [] });
   }
-  const input = [...hunks.keys()].map((name) => `./${name}\0`).join('');
-  const ignored = repository.ask(['check-ignore', '-z', '--stdin'], { input }) ?? '';
-  for (const name of ignored.split('\0')) hunks.delete(name.slice(2));
-  return hunks;
+  return { hunks: withoutIgnored(repository, hunks), nested };
 }
 
-/** The lines for `git update-index` that add the hunks, and nothing else, to what is in the index. */
-export function indexUpdates(repository: Repository, hunks: Hunks): Map<string, string> {
-  const entries = new Map(
-    repository
-      .run(['ls-files', '--stage', '-z'])
-      .split('\0')
-      .map((line) => [line.slice(line.indexOf('\t') + 1), line.split(' ', 2)]),
-  );
-  const updates = new Map<string, string>();
-  const conflicts: string[] = [];
-  for (const [name, steps] of hunks) {
-    const [mode = '', id] = entries.get(name) ?? [];
-    // As the file would be on disk, with the user's line ends and filters.
-    const form = mode === LINK_MODE ? ['blob'] : ['--filters', `--path=${name}`];
-    const current = id ? { mode, bytes: repository.bytes(['cat-file', ...form, id]) } : null;
-    try {
-      const next = steps.reduce(rebaseContent, current);
-      const update = next ? `${next.mode} ${store(repository, name, next)}` : id && `0 ${id}`;
-      if (update && update !== `${mode} ${id}`) updates.set(name, `${update}\t${name}\0`);
-    } catch (error) {
-      conflicts.push(`${name}: ${current ? messageOf(error) : 'It is not committed yet.'}`);
-    }
-  }
-  if (conflicts.length === 0) return updates;
-  const cause = "The task's changes cannot be told apart from other work. Nothing was committed.";
-  throw new AgencyError('conflict', `${cause}\n${listed(conflicts, '\n')}`);
+/** As `git add` would have it: an edited `.env` must not be published. */
+export function withoutIgnored(repository: Repository, hunks: Hunks): Hunks {
+  const present = [...hunks].filter(([, { steps }]) => steps.at(-1)?.after);
+  const input = present.map(([name]) => `./${name}\0`).join('');
+  const found = repository.run(['check-ignore', '-z', '--stdin'], { input, alsoFine: 1 });
+  const ignored = new Set(found.split('\0'));
+  return only(hunks, (name) => !ignored.has(`./${name}`));
+}
+
+export function only(hunks: Hunks, wanted: (name: string) => boolean): Hunks {
+  return new Map([...hunks].filter(([name]) => wanted(name)));
 }
 
 /** The first file on disk that lacks its hunks, as after an undo or before a merge. */
 export function firstWithout({ top }: Repository, hunks: Hunks): string | undefined {
-  return [...hunks].find(([name, steps]) => {
-    const stats = lstatSync(join(top, name), { throwIfNoEntry: false });
-    if (stats && !stats.isFile()) return false;
-    const bytes = stats && readFileSync(join(top, name));
-    const current = bytes ? { mode: gitMode(stats.mode.toString(8)), bytes } : null;
+  return [...hunks].find(([name, { steps }]) => {
+    const current = readContent(join(top, name));
     try {
       const next = steps.reduce(rebaseContent, current);
       return next && current ? !next.bytes.equals(current.bytes) : next !== current;
@@ -71,9 +62,4 @@ export function firstWithout({ top }: Repository, hunks: Hunks): string | undefi
       return false;
     }
   })?.[0];
-}
-
-function store(repository: Repository, name: string, { mode, bytes }: Content): string {
-  const form = mode === LINK_MODE ? '--no-filters' : `--path=${name}`;
-  return repository.run(['hash-object', '-w', '--stdin', form], { input: bytes });
 }

@@ -1,25 +1,26 @@
 import { spawnSync } from 'node:child_process';
 import { AgencyError, codeOf } from '../../protocol/errors.ts';
-import { commitOnBranch } from './commit.ts';
-import type { Hunks } from './hunks.ts';
+import { commitOnBranch, type Draft } from './commit.ts';
 import type { Repository } from './repository.ts';
 
 export interface Proposal {
   title: string;
-  message: string;
+  /** The line by which the task's commit is known. */
+  trailer: string;
   body: string;
   branch: string;
   base?: string;
 }
 
 /** Pushes the hunks as one commit on what the remote has, and opens a request if its tool is there. */
-export function propose(repository: Repository, hunks: Hunks, proposal: Proposal) {
-  const { title, message, body, branch } = proposal;
+export function propose(repository: Repository, draft: Draft, proposal: Proposal) {
+  const { title, trailer, body, branch } = proposal;
   const { remote, base } = targetOf(repository, proposal.base);
   const start = `refs/remotes/${remote}/${base}`;
   // An earlier try may have got as far as the commit.
-  const made = repository.ask(['rev-list', '--count', `${start}..refs/heads/${branch}`]) === '1';
-  if (!made) commitOnBranch(repository, hunks, message, { branch, base: start });
+  const log = repository.ask(['log', '--format=%B%x00', `${start}..refs/heads/${branch}`, '--']);
+  const made = log?.split('\0').length === 2 && log.includes(trailer);
+  if (!made) commitOnBranch(repository, draft, { branch, base: start });
   repository.run(['push', '--set-upstream', '--', remote, branch], { loud: true });
 
   const [tool, ...args] = /gitlab/i.test(repository.run(['remote', 'get-url', '--', remote]))
@@ -46,7 +47,7 @@ export function propose(repository: Repository, hunks: Hunks, proposal: Proposal
 
 /** The current branch's upstream, else the remote's own default. */
 function targetOf(repository: Repository, asked?: string): { remote: string; base: string } {
-  const current = repository.ask(['symbolic-ref', '--short', 'HEAD']);
+  const current = repository.branch();
   const setting = (name: string) => repository.ask(['config', `branch.${current}.${name}`]);
   const remotes = repository.run(['remote']).split('\n').filter(Boolean);
   const remote = [setting('remote'), 'origin', remotes[0]].find(

@@ -2,7 +2,9 @@ import { spawnSync } from 'node:child_process';
 import { AgencyError, messageOf } from '../../protocol/errors.ts';
 
 export interface Invocation {
-  input?: string | Buffer;
+  input?: string;
+  /** An exit code that is an answer, not a failure. */
+  alsoFine?: number;
   /** For what may run the user's hooks, or ask for a password. */
   loud?: boolean;
 }
@@ -24,7 +26,7 @@ export class Repository {
     return new Repository(this.top, { GIT_INDEX_FILE: file });
   }
 
-  bytes(args: string[], { input, loud }: Invocation = {}): Buffer {
+  run(args: string[], { input, loud, alsoFine = 0 }: Invocation = {}): string {
     const { status, error, stdout, stderr } = spawnSync('git', args, {
       cwd: this.top,
       env: { ...process.env, ...this.env },
@@ -32,12 +34,11 @@ export class Repository {
       stdio: loud ? ['inherit', 2, 2] : 'pipe',
       maxBuffer: Infinity,
     });
-    if (status === 0) return stdout ?? Buffer.alloc(0);
-    throw new Error(`git ${args[0]} failed. ${error ? messageOf(error) : (stderr ?? '')}`.trim());
-  }
-
-  run(args: string[], invocation?: Invocation): string {
-    return String(this.bytes(args, invocation)).replace(/\n$/, '');
+    if (status === 0 || status === alsoFine) return String(stdout ?? '').replace(/\n$/, '');
+    const command = args.find(
+      (arg, index) => !arg.startsWith('-') && !/^-c$/i.test(args[index - 1] ?? ''),
+    );
+    throw new Error(`git ${command} failed. ${error ? messageOf(error) : (stderr ?? '')}`.trim());
   }
 
   /** For questions that git answers with a failure when there is nothing to tell. */
@@ -47,6 +48,16 @@ export class Repository {
     } catch {
       return undefined;
     }
+  }
+
+  /** The mode of each path in the index. */
+  entries(): Map<string, string> {
+    const lines = this.run(['ls-files', '--stage', '-z']).split('\0');
+    return new Map(lines.map((line) => [line.slice(line.indexOf('\t') + 1), line.slice(0, 6)]));
+  }
+
+  branch(): string | undefined {
+    return this.ask(['symbolic-ref', '--short', 'HEAD']);
   }
 
   commitOf(revision: string): string | undefined {

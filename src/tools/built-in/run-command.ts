@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { Timeout } from '../../protocol/config.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { type CommandIntent, CommandLine, ToolResult } from '../../protocol/tools.ts';
+import { unmaskConfigured } from '../../workspace/masking/config-secrets.ts';
 import { permitCommand } from '../command-permit.ts';
 import { commandResult, describeExit } from '../command-result.ts';
 import { defineTool, Refusal } from '../tool.ts';
@@ -23,11 +24,14 @@ export const runCommand = defineTool({
   title: ({ command }) => `$ ${command}`,
 
   async prepare({ command, timeout_ms = DEFAULT_TIMEOUT_MS }, context) {
-    const { workspace, configured, signal } = context;
+    const { workspace, ledger, configured, signal } = context;
     const { capture, commands, view } = workspace;
     // A snapshot cannot say who wrote, so a command has the whole project to itself.
     await context.lease([workspace.folder, ...(configured?.leases ?? [])]);
     const { opened, approved, writes } = await permitCommand(command, context);
+    const runnable = configured
+      ? unmaskConfigured(workspace.masker, workspace.folder, command)
+      : command;
 
     const onHost = (paths: string[]) => paths.map((path) => view.onHost(path));
     const notStarted = (error: unknown) => {
@@ -42,13 +46,18 @@ export const runCommand = defineTool({
     return {
       intent,
       async run() {
-        const { exit, output } = await run(command, timeout_ms, signal);
+        const { exit, output } = await run(runnable, timeout_ms, signal);
         const end = describeExit(exit, output, timeout_ms, context);
         const result = await commandResult(end, intent, context);
-        if (!('code' in exit)) return result;
-        if (exit.lingering && result.snapshot) await capture.watchFrom(result.snapshot);
-        const hosts = exit.blocked;
-        return hosts.length > 0 ? { ...result, blocked: { command, hosts } } : result;
+        const { lingering, blocked: hosts = [] } = 'code' in exit ? exit : {};
+        // A command with opened paths has a sandbox of its own, and the task's lives on.
+        const lives = opened.paths.length > 0 ? ledger.lingeringSince : lingering;
+        if (lives && result.snapshot) await capture.holdForBackground(result.snapshot);
+        return {
+          ...result,
+          lingering: lives && result.snapshot ? true : undefined,
+          blocked: hosts.length > 0 ? { command, hosts } : undefined,
+        };
       },
     };
   },

@@ -3,6 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { sameVersion } from '../../protocol/changes.ts';
 import type { FileChange } from '../../protocol/tools.ts';
 import type { Blobs } from '../../store/blobs.ts';
+import { shareEventLoop } from '../../store/slices.ts';
 import { removeEntry, replaceEntry } from '../file-writes.ts';
 import { readEntry } from '../files.ts';
 
@@ -25,11 +26,13 @@ export async function applyChanges(
 ): Promise<void> {
   for (const { path, before, after } of changes) {
     if (after) continue;
+    await shareEventLoop();
     removeEntry(resolve(root, path), before?.hash);
     pruneFolders(dirname(resolve(root, path)), root, since);
   }
   for (const { path, before, after } of changes) {
     if (!after) continue;
+    await shareEventLoop();
     replaceEntry(resolve(root, path), before?.hash, await blobs.get(after.hash), after.mode);
   }
 }

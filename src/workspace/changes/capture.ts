@@ -5,6 +5,7 @@ import type { Blobs } from '../../store/blobs.ts';
 import type { Checkout } from '../checkout.ts';
 import { isWithin } from '../paths.ts';
 import { changesAtPaths, snapshotPaths } from '../snapshots/paths-snapshot.ts';
+import { diffTrees } from '../snapshots/trees.ts';
 
 /** An install brings these back, and they would bury the task's work in its diff. */
 const REPLACEABLE = ['node_modules', '.venv', '__pycache__'];
@@ -19,9 +20,6 @@ export interface CaptureParts {
 
 /** Finds what one task's commands change, by snapshots before and after them. */
 export class Capture {
-  /** The state of the files after a command that left processes running. */
-  #lingeringSince?: string;
-
   constructor(private readonly parts: CaptureParts) {}
 
   static release(blobs: Blobs, taskId: string): Promise<void> {
@@ -65,16 +63,18 @@ export class Capture {
     return { snapshot, changes: [...byPath.values()] };
   }
 
-  /** Notes that processes of the task may go on changing the files from this state. */
-  async watchFrom(snapshot: string): Promise<void> {
-    await this.parts.blobs.hold(`${this.parts.taskId} background`, snapshot);
-    this.#lingeringSince = snapshot;
+  /** Keeps the snapshot after a command that left processes running, which may change more. */
+  holdForBackground(snapshot: string): Promise<void> {
+    return this.parts.blobs.hold(`${this.parts.taskId} background`, snapshot);
   }
 
-  /** What has changed since then, once. */
-  async inBackground(): Promise<FileChange[]> {
-    const snapshot = this.#lingeringSince;
-    this.#lingeringSince = undefined;
-    return (await this.after({ kind: 'command', snapshot, writes: [] })).changes;
+  /** What has changed from that snapshot to a later one, or to now. */
+  async inBackground(since: string, until?: string): Promise<FileChange[]> {
+    const { checkout, blobs, secrets } = this.parts;
+    checkout.sweep();
+    const changes = until
+      ? await blobs.keep(await diffTrees(blobs, since, until))
+      : (await checkout.snapshots.changesSince(since, secrets())).changes;
+    return changes.map((change) => ({ ...change, doubt: 'probably_yours' }));
   }
 }

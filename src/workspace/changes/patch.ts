@@ -6,6 +6,7 @@ import { MAX_CHANGED_LINES } from '../../protocol/merge.ts';
 import { looksBinary } from '../../protocol/text.ts';
 import type { FileChange, FileVersion } from '../../protocol/tools.ts';
 import type { Blobs } from '../../store/blobs.ts';
+import { shareEventLoop } from '../../store/slices.ts';
 import { upToRepositoryTop } from '../paths.ts';
 
 /** Nothing if it is binary or was not kept. A file that does not exist is empty. */
@@ -17,6 +18,7 @@ export async function textOf(blobs: Blobs, version: FileVersion | null) {
 
 /** Nothing unless both sides are text. */
 export async function hunksOfChange(blobs: Blobs, { before, after }: FileChange) {
+  await shareEventLoop();
   const [old, next] = [await textOf(blobs, before), await textOf(blobs, after)];
   return old === undefined || next === undefined ? undefined : hunksOf(old, next);
 }

@@ -4,6 +4,7 @@ import { messageOf } from '../../protocol/errors.ts';
 import { rebaseContent } from '../../protocol/merge.ts';
 import type { FileChange, FileVersion } from '../../protocol/tools.ts';
 import type { Blobs } from '../../store/blobs.ts';
+import { shareEventLoop } from '../../store/slices.ts';
 import { readEntry } from '../files.ts';
 
 export interface Replay {
@@ -31,6 +32,7 @@ export async function planReplay(
 
   const replay: Replay = { changes: [], conflicts: [] };
   for (const path of [...byPath.keys()].sort()) {
+    await shareEventLoop();
     const runs = byPath.get(path) ?? [];
     try {
       const current = readEntry(resolve(root, path), leaving);

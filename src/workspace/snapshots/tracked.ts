@@ -1,6 +1,6 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { gitFolders, readIfFile, unlessUnreadable } from './git-folders.ts';
+import { gitFolders, readIfFile, unlessUnreadable } from '../git-folders.ts';
 
 const HASH_BYTES = [20, 32];
 const MAX_PATH_BYTES = 0xfff;

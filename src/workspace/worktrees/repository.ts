@@ -2,28 +2,43 @@ import fs from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { sha256 } from '../../store/hashes.ts';
 import { filesIn, readEntry } from '../files.ts';
-import { isFolder, realPath, upToRepositoryTop } from '../paths.ts';
+import { gitFolders } from '../git-folders.ts';
+import { isFolder, isWithin, realPath, upToRepositoryTop } from '../paths.ts';
 
 const REFS = ['HEAD', 'packed-refs', 'refs', 'reftable'];
-const OWN = [...REFS, 'config', 'index', 'info', 'shallow'];
+const SHARED = /^(packed-refs|refs|reftable|info|shallow)$/;
+const PER_CHECKOUT = /^(HEAD|index|sharedindex\..*)$/;
+/** The settings that would send git to another checkout, or to none. */
+const ELSEWHERE = /^\s*(worktree|bare)\s*=.*$/gim;
 
 /**
  * Gives a copy of the project a repository of its own, which reads the objects of the project's.
  * `git worktree` would write to the user's `.git`, share its branches, and run its hooks.
  */
-export function copyRepository(from: string, to: string): void {
-  const [source, target] = [join(from, '.git'), join(to, '.git')];
-  if (!isFolder(source)) {
-    if (fs.existsSync(source)) fs.copyFileSync(source, target);
-    return;
-  }
+export function copyRepository(from: string, to: string, hidden: readonly string[]): void {
+  const folders = gitFolders(from);
+  const [own = '', common = ''] = [folders.own, folders.common].map(realPath);
+  // A command may have written the `.git` file that names them.
+  const isHidden = (path: string) =>
+    hidden.some((secret) => isWithin(secret, path) && !isWithin(secret, from));
+  if (!isFolder(join(common, 'objects')) || !isFolder(own) || [own, common].some(isHidden)) return;
 
-  for (const name of fs.readdirSync(source)) {
-    if (!OWN.includes(name) && !name.startsWith('sharedindex.')) continue;
-    fs.cpSync(join(source, name), join(target, name), { recursive: true, verbatimSymlinks: true });
+  const target = join(to, '.git');
+  for (const [source, wanted] of [
+    [common, SHARED],
+    [own, PER_CHECKOUT],
+  ] as const) {
+    for (const name of fs.readdirSync(source).filter((each) => wanted.test(each))) {
+      fs.cpSync(join(source, name), join(target, name), {
+        recursive: true,
+        verbatimSymlinks: true,
+      });
+    }
   }
   fs.mkdirSync(join(target, 'objects/info'), { recursive: true });
-  fs.symlinkSync(realPath(join(source, 'objects')), `${to}.objects`);
+  const config = String(readEntry(join(common, 'config'), 'any')?.content ?? '');
+  fs.writeFileSync(join(target, 'config'), config.replace(ELSEWHERE, ''));
+  fs.symlinkSync(realPath(join(common, 'objects')), `${to}.objects`);
   fs.writeFileSync(join(target, 'objects/info/alternates'), `${to}.objects\n`);
 }
 

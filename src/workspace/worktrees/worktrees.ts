@@ -15,7 +15,7 @@ export async function makeWorktree(
   try {
     const folder = shelve(root, shelf);
     const borrowed = await copyProject(source, folder, hidden);
-    copyRepository(root, folder);
+    copyRepository(root, folder, hidden);
     return {
       folder,
       layers: join(shelf, 'layers'),

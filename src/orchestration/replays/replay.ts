@@ -1,29 +1,29 @@
-import { isAbsolute, resolve } from 'node:path';
-import { actionOf, inverted, isKept, isOwnChange, netChanges } from '../protocol/changes.ts';
-import { AgencyError } from '../protocol/errors.ts';
-import type { Input } from '../protocol/methods.ts';
-import type { ChangePlan } from '../protocol/reports.ts';
-import type { TaskRecord, TaskSpec } from '../protocol/task.ts';
-import { isFinished } from '../protocol/task-record.ts';
-import { shortId } from '../protocol/text.ts';
-import type { FileChange } from '../protocol/tools.ts';
-import { newId, sha256 } from '../store/hashes.ts';
-import type { TeamStore } from '../store/store.ts';
-import type { Caller } from '../store/tokens.ts';
-import { renderPatch } from '../workspace/changes/patch.ts';
-import { planReplay } from '../workspace/changes/replay.ts';
-import { isFolder, isWithin } from '../workspace/paths.ts';
-import { changesOf } from './history.ts';
-import { awaitEnd, submit } from './lifecycle.ts';
-import type { Runtime } from './runtime.ts';
-import { changesByHand, reasonToKeep } from './worktrees.ts';
+import { isAbsolute } from 'node:path';
+import { actionOf, inverted } from '../../protocol/changes.ts';
+import { AgencyError } from '../../protocol/errors.ts';
+import type { Input } from '../../protocol/methods.ts';
+import type { ChangePlan } from '../../protocol/reports.ts';
+import type { TaskRecord, TaskSpec } from '../../protocol/task.ts';
+import { isFinished } from '../../protocol/task-record.ts';
+import { shortId } from '../../protocol/text.ts';
+import type { FileChange } from '../../protocol/tools.ts';
+import { newId, sha256 } from '../../store/hashes.ts';
+import type { Caller } from '../../store/tokens.ts';
+import { renderPatch } from '../../workspace/changes/patch.ts';
+import { planReplay } from '../../workspace/changes/replay.ts';
+import { isFolder } from '../../workspace/paths.ts';
+import { changesOf } from '../history.ts';
+import { awaitEnd, submit } from '../lifecycle.ts';
+import type { Runtime } from '../runtime.ts';
+import { choose } from './choice.ts';
+import { standingOf } from './lineage.ts';
+import { reasonToKeep, withChangesByHand } from './worktrees.ts';
 
 type Kind = 'undo' | 'merge';
 type Request = Input<'task.undo'>;
 
 /** It may have to wait for another task's tests to let go of the project. */
 const APPLY_WAIT_MS = 3_600_000;
-const NOT_THE_TASKS = 'It changed while the task ran, but probably not by its doing.';
 
 /** Previews an undo or a merge, and carries it out if the request confirms that very preview. */
 export async function replayTask(
@@ -39,17 +39,30 @@ export async function replayTask(
   demandReady(kind, subject, root);
 
   const recorded = await changesOf(team, subject.task_id);
-  const byHand =
-    kind === 'merge' && worktree && (await changesByHand(runtime, team, worktree, recorded));
-  const source = byHand ? [...recorded, ...byHand] : await changesToUndo(team, subject, recorded);
+  const { stands, brought } = await standingOf(team, subject);
+  const hand = await withChangesByHand(
+    runtime,
+    team,
+    kind === 'merge' ? worktree : undefined,
+    recorded,
+  );
+  // A worktree task has changed the project only by its merges, and by what it did outside.
+  const done = worktree
+    ? [...recorded.filter(({ path }) => isAbsolute(path)), ...brought]
+    : recorded;
+  const source =
+    kind === 'undo'
+      ? done.filter(({ path }) => stands(path))
+      : hand.chain.filter(({ path }) => !stands(path) || hand.paths.has(path));
   const { chosen, left } = choose(source, root, request);
   const wanted = kind === 'undo' ? inverted(chosen) : chosen.map(withoutDoubt);
   const { changes, conflicts } = await planReplay(team.blobs, root, wanted);
 
-  const isLeft = ({ path }: FileChange) => left.some((each) => each.path === path);
-  const saved = [...recorded, ...(byHand || []).filter((change) => !isLeft(change))];
-  const clears = worktree && !subject.parent_id && isFolder(worktree.folder) ? worktree : undefined;
-  const kept = clears && (await reasonToKeep(runtime, team, clears, saved));
+  const saved = left.some(({ path }) => hand.paths.has(path)) ? recorded : hand.chain;
+  const clears = worktree && isFolder(worktree.folder) ? worktree : undefined;
+  const ended = Date.parse(subject.updated_at);
+  const whyKeep = () => clears && reasonToKeep(runtime, team, clears, saved, ended);
+  const kept = await whyKeep();
   const plan: ChangePlan = {
     plan_id: sha256(JSON.stringify([changes, kept])).slice(0, 16),
     root,
@@ -76,7 +89,7 @@ export async function replayTask(
   const apply = { changes: changes.map(withoutDoubt), since };
   const task_id =
     changes[0] && (await carryOut(runtime, caller, kind, subject, { ...spec, apply }));
-  if (clears && !(await reasonToKeep(runtime, team, clears, saved))) {
+  if (clears && !(await whyKeep())) {
     await runtime.workspaces.removeWorktree(team, clears);
   }
   return { ...plan, applied: true, task_id };
@@ -96,35 +109,6 @@ function demandReady(
   ];
   const fault = faults.find(Boolean);
   if (fault) throw new AgencyError('conflict', fault);
-}
-
-/** A worktree task has changed the project only by its merges. */
-async function changesToUndo(team: TeamStore, subject: TaskRecord, recorded: FileChange[]) {
-  if (!subject.worktree) return recorded;
-  const changes = recorded.filter(({ path }) => isAbsolute(path));
-  for (const { task_id, pipeline } of await team.records.about(subject.task_id)) {
-    if (pipeline === 'merge') changes.push(...(await changesOf(team, task_id)));
-  }
-  return changes;
-}
-
-function choose(source: FileChange[], root: string, { keep, all }: Request) {
-  const counted = netChanges(all ? source : source.filter(isOwnChange));
-  const holds = (kept: string) => (change: FileChange) =>
-    isWithin(kept, resolve(root, change.path));
-  const stray = keep.find((path) => !source.some(holds(path)));
-  if (stray) throw new AgencyError('invalid', `The task changed nothing at ${stray}.`);
-
-  const reasons = new Map(netChanges(source).map(({ path }) => [path, NOT_THE_TASKS]));
-  for (const { path } of counted) reasons.delete(path);
-  for (const change of counted) {
-    if (!isKept(change)) reasons.set(change.path, 'It was too large to be kept, or is too old.');
-    if (keep.some((path) => holds(path)(change))) reasons.set(change.path, 'As you asked.');
-  }
-  return {
-    chosen: counted.filter(({ path }) => !reasons.has(path)),
-    left: [...reasons].map(([path, reason]) => ({ path, reason })),
-  };
 }
 
 function withoutDoubt({ path, before, after }: FileChange): FileChange {

@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { MIB } from '../../protocol/limits.ts';
+import { MIB } from '../protocol/limits.ts';
 
 const MAX_BYTES = 256 * MIB;
 
