@@ -26,6 +26,7 @@ writeFiles(root, {
   ...empty('notes.txt src/app.js src/__pycache__/a.pyc dist/a.js .git/config .agency/config.yaml'),
   ...empty('build.sh bin/test .venv/bin/pip .venv/bin/own-tool node_modules/.bin/own-cli'),
   ...empty('mine.txt mine/a.log mine/b.log 中文.txt'),
+  'node_modules/@own/cli/package.json': '',
   'a b.txt': '',
 });
 mkdirSync(join(root, 'hollow'));

@@ -75,7 +75,14 @@ describe('a concern', () => {
   });
 
   test.each([
-    ['terraform plan -out a', ['run terraform plan']],
+    ['terraform plan', ['run terraform plan']],
+    ['terraform plan -out a', ['run terraform plan (with any arguments)']],
+    ['cd src && terraform apply', [`run terraform apply (in ${root}/src)`]],
+    ['cd src && git checkout .', [`git checkout . (in ${root}/src)`]],
+    ['git -C src checkout .', [`git checkout . (in ${root}/src)`]],
+    ['cd "$UNSET" && terraform apply', [undefined]],
+    ['chmod -R 777 src', [`change permissions of ${root}/src and all below it`]],
+    ['mv ~/data .', [`move ${home}/data`]],
     ['terraform -chdir=a destroy', ['run terraform -chdir=a destroy']],
     ['terraform state $ACTION', [undefined]],
     ['link/other/a b', [`run ${home}/other/a b`]],
@@ -100,8 +107,16 @@ describe('what a command can write', () => {
     ['timeout 5 bash -c "rm mine.txt"', ['mine.txt']],
     ['mv notes.txt src', ['src/notes.txt', 'notes.txt']],
     ['find src -type f | xargs sed -i s/a/b/', ['src']],
+    ['ln -s notes.txt a; sed -i s/a/b/ a', ['a', 'notes.txt']],
+    ['i=0; ((++i)); touch src/$i', ['src']],
+    ['i=0; let i+=1; touch src/$i', ['src']],
+    ['i=0; : $((i += 1)); touch src/$i', ['src']],
   ])('is known for %s', (command, paths) => {
     expect(judge(command).writes).toEqual(paths.map((path) => `${root}/${path}`));
+  });
+
+  test('holds a link as well as its target, since an editor may replace either', () => {
+    expect(judge('sed -i s/a/b/ link').writes).toEqual([`${root}/link`, home]);
   });
 
   test.each([
@@ -115,6 +130,16 @@ describe('what a command can write', () => {
     'awk \'{print > "out"}\' notes.txt',
     'eval "echo $(cat a)"',
     'echo > $UNSET',
+    "sed 's#a#b#w out' notes.txt",
+    'sed -i .bak s/a/b/ notes.txt',
+    'mv -fb mine.txt notes.txt',
+    'sort $FLAGS notes.txt',
+    'find . $ACTION',
+    'yq -s .name a.yaml',
+    'git -c diff.external=./build.sh diff',
+    'PATH=bin:$PATH ls',
+    'curl -X POST localhost:3000/save',
+    'kill $PID',
   ])('is not known for %s', (command) => {
     expect(judge(command).writes).toBeUndefined();
   });

@@ -3,7 +3,15 @@ import { parseArguments } from './arguments.ts';
 import type { Call } from './call.ts';
 import { absolute } from './files.ts';
 import { isKnown, SOME, SPLIT, UNKNOWN } from './marks.ts';
-import { assign, either, type Flow, type State, type Variable, variable } from './state.ts';
+import {
+  assign,
+  counted,
+  either,
+  type Flow,
+  type State,
+  type Variable,
+  variable,
+} from './state.ts';
 
 /** What a command of the shell's own does to its state. `scope` is that of the running function. */
 export function applyBuiltin(call: Call, scope: number): Flow {
@@ -56,6 +64,8 @@ export function applyBuiltin(call: Call, scope: number): Flow {
     case 'readarray':
     case 'getopts':
       return setAll(operands, UNKNOWN);
+    case 'let':
+      return either([changeAll(call, words, (next, word) => counted(word, next))]);
     case 'printf':
       return setAll(options.has('-v') ? operands.slice(0, 1) : [], UNKNOWN);
     case 'set':

@@ -30,12 +30,18 @@ export interface Call extends Inquiry {
 
 type Details = Pick<Concern, 'paths' | 'hosts' | 'pattern'>;
 
-export function ask(call: Call, kind: Concern['kind'], reason: string, details?: Details): void {
-  call.findings.raise({ verdict: 'ask', kind, command: call.text, reason, ...details });
+type Grounds = [call: Call, kind: Concern['kind'], reason: string, details?: Details];
+
+export function questionOn(...[call, kind, reason, details]: Grounds): Concern {
+  return { verdict: 'ask', kind, command: call.text, reason, ...details };
 }
 
-export function deny(call: Call, kind: Concern['kind'], reason: string, details?: Details): void {
-  call.findings.raise({ verdict: 'deny', kind, command: call.text, reason, ...details });
+export function ask(...grounds: Grounds): void {
+  grounds[0].findings.raise(questionOn(...grounds));
+}
+
+export function deny(...grounds: Grounds): void {
+  grounds[0].findings.raise({ ...questionOn(...grounds), verdict: 'deny' });
 }
 
 export function askUnclear(call: Call, what: string): void {

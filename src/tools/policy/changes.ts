@@ -1,7 +1,7 @@
 import { basename, dirname } from 'node:path';
 import { isWithin } from '../../workspace/paths.ts';
 import { type Arguments, hasAny, valuesOf } from './arguments.ts';
-import { ask, askUnclear, type Call, deny } from './call.ts';
+import { ask, askUnclear, type Call, deny, questionOn } from './call.ts';
 import { absolute, type Place } from './files.ts';
 import { SOME, UNKNOWN } from './marks.ts';
 import type { Rule } from './programs.ts';
@@ -15,6 +15,7 @@ const VERBS = {
   write: 'write',
   /** Unlike a write, it does not follow a link. */
   replace: 'write',
+  move: 'move',
   delete: 'delete',
   execute: 'set the executable bit of',
   chmod: 'change permissions of',
@@ -28,36 +29,49 @@ const OFF_LIMITS = {
   system: 'which belongs to the system. Work in the project, or in /tmp',
 };
 
-/** `trusted` lifts the questions about files in the workspace. */
-export function judgeChange(call: Call, change: Change, path: string, trusted = false): void {
-  if (path === '' || (change === 'write' && STREAM.test(path))) return;
-  const follows = change !== 'delete' && change !== 'replace';
-  const places = call.files.places(absolute(call.state.directory, path), follows);
-  if (places.length === 0) askUnclear(call, `what this would ${VERBS[change]}`);
-  for (const place of places) judgePlace(call, change, place, trusted);
+interface Manner {
+  /** A user's rule allows it, which lifts the questions about files in the workspace. */
+  trusted?: boolean;
+  recursive?: boolean;
 }
 
-function judgePlace(call: Call, change: Change, { real, below }: Place, trusted: boolean): void {
+export function judgeChange(call: Call, change: Change, path: string, manner: Manner = {}): void {
+  if (path === '' || (change === 'write' && STREAM.test(path))) return;
+  const full = absolute(call.state.directory, path);
+  const entries = call.files.places(full, false);
+  // Programs such as `sed -i` put a file in the place of a link.
+  for (const { real } of entries) call.findings.write(real);
+  const follows = ['write', 'execute', 'chmod'].includes(change);
+  const places = follows ? call.files.places(full, true) : entries;
+  if (places.length === 0) askUnclear(call, `what this would ${VERBS[change]}`);
+  for (const place of places) judgePlace(call, change, place, manner);
+}
+
+function judgePlace(call: Call, change: Change, { real, below }: Place, manner: Manner): void {
   const { scene, files, findings } = call;
   findings.write(real);
   const zone = zoneOf(scene, real);
   if (zone === 'scratch') return;
 
-  const deed = `This would ${VERBS[change]} ${below ? 'files in ' : ''}${real}`;
+  const act = `${VERBS[change]} ${below ? 'files in ' : ''}${real}${manner.recursive ? ' and all below it' : ''}`;
   const paths = [real];
-  const details = below ? { paths } : { paths, pattern: `${VERBS[change]} ${real}` };
+  const details = below ? { paths } : { paths, pattern: act };
+  const deed = `This would ${act}`;
   if (zone === 'outside') ask(call, 'outside', `${deed}, outside the workspace.`, details);
   else if (zone !== 'workspace')
     deny(call, zone === 'system' ? zone : 'protected', `${deed}, ${OFF_LIMITS[zone]}.`, { paths });
-  else if (change === 'write' || change === 'replace' || trusted) return;
+  else if (change === 'write' || change === 'replace') findings.make(real);
+  else if (change === 'move' || manner.trusted) return;
   else if (change === 'chmod') ask(call, 'permissions', `${deed}.`, details);
   else {
+    const owner = isWithin(scene.root, real) ? files.owner(real) : 'user';
     const inProject = real.slice(scene.root.length) + (below ? `/${below}` : '');
-    const disposable =
-      (change === 'delete' && CACHE.test(inProject)) || files.owner(real) !== 'user';
-    if (disposable && isWithin(scene.root, real)) return;
+    const cache = change === 'delete' && isWithin(scene.root, real) && CACHE.test(inProject);
+    if (cache || owner === 'task') return;
     const kind = change === 'delete' ? change : 'permissions';
-    ask(call, kind, `${deed}, which the task did not make.`, details);
+    const concern = questionOn(call, kind, `${deed}, which the task did not make.`, details);
+    if (owner === 'nobody') findings.raiseUnlessMade(real, concern);
+    else findings.raise(concern);
   }
 }
 
@@ -70,8 +84,8 @@ function zoneOf(scene: Scene, real: string): Zone {
 
 /** Judges what a rule says that a program does to its operands. */
 export function judgeOperands(call: Call, rule: Rule, args: Arguments, trusted: boolean): void {
-  const each = (change: Change, paths = args.operands) => {
-    for (const path of paths) judgeChange(call, change, path, trusted);
+  const each = (change: Change, paths = args.operands, recursive = false) => {
+    for (const path of paths) judgeChange(call, change, path, { trusted, recursive });
   };
   switch (rule.does) {
     case 'write':
@@ -88,7 +102,7 @@ export function judgeOperands(call: Call, rule: Rule, args: Arguments, trusted: 
       const modeless = hasAny(args, ['--reference', '-r', '-w', '-x']);
       const executes = !modeless && MAKES_EXECUTABLE.test(args.operands[0] ?? '');
       const change = rule.does === 'chmod' && executes ? 'execute' : 'chmod';
-      each(change, args.operands.slice(modeless ? 0 : 1));
+      each(change, args.operands.slice(modeless ? 0 : 1), hasAny(args, ['-R', '--recursive']));
       if (args.operands.join() === UNKNOWN) askUnclear(call, 'what this would change');
       break;
     }
@@ -124,7 +138,7 @@ function judgeTransfer(call: Call, kind: 'copy' | 'move' | 'link', args: Argumen
       // The task's scratch folders end with it, and so would what is moved there.
       const places = files.places(full(destination), false);
       const lost = places.some(({ real }) => scene.zone(real) === 'scratch');
-      judgeChange(call, lost ? 'delete' : 'replace', source);
+      judgeChange(call, lost ? 'delete' : 'move', source);
     }
     const symbolic = kind !== 'move' && hasAny(args, ['-s', '--symbolic', '--symbolic-link']);
     if (kind === 'copy' && !symbolic) continue;

@@ -5,10 +5,12 @@ import { judgeCall } from './invocation.ts';
 import { SPLIT } from './marks.ts';
 import { redirect } from './redirections.ts';
 import { type Context, callAt, evaluate, expanderIn, subshell } from './scripts.ts';
-import { assign, either, ends, type Flow, leaveScope, type State } from './state.ts';
+import { assign, counted, either, ends, type Flow, leaveScope, type State } from './state.ts';
 
 /** Judges one simple command: assignments, then a function, a builtin or a program. */
-export function walkCommand(node: Command, state: State, context: Context): Flow {
+export function walkCommand(node: Command, before: State, context: Context): Flow {
+  const sums = context.source.slice(node.pos, node.end).match(/\$\(\([^)]*/g);
+  const state = sums ? counted(sums.join(), before) : before;
   const expander = expanderIn(state, context);
   const words = [...(node.name ? [node.name] : []), ...node.args].flatMap((word) =>
     word.type === 'Word' ? expander.fields(word) : [expander.assignment(word)],

@@ -1,4 +1,5 @@
 import type { Concern } from '../../protocol/policy.ts';
+import { isWithin } from '../../workspace/paths.ts';
 
 /** The work that one command line may cause, in characters handled. */
 const BUDGET = 4_000_000;
@@ -9,11 +10,17 @@ export class TooComplex extends Error {}
 /** What has been learnt of one command line. */
 export class Findings {
   readonly #concerns = new Map<string, Concern>();
+  /** The path that each of these concerns is about, which does not exist yet. */
+  readonly #missing = new Map<Concern, string>();
+  readonly #made = new Set<string>();
   #writes: Set<string> | undefined = new Set();
   #spent = 0;
 
   get concerns(): Concern[] {
-    return [...this.#concerns.values()];
+    return [...this.#concerns.values()].filter((concern) => {
+      const path = this.#missing.get(concern);
+      return !path || ![...this.#made].some((made) => isWithin(made, path) || isWithin(path, made));
+    });
   }
 
   get writes(): string[] | undefined {
@@ -25,6 +32,19 @@ export class Findings {
     const key = JSON.stringify(concern);
     this.spend(key.length / 4);
     this.#concerns.set(key, concern);
+  }
+
+  /** It is dropped if any part of the command, earlier or later, may make `real`. */
+  raiseUnlessMade(real: string, concern: Concern): void {
+    this.#missing.set(concern, real);
+    this.spend(COST.name * this.#made.size);
+    this.raise(concern);
+  }
+
+  /** The command may make `real`, or anything below it. */
+  make(real: string): void {
+    this.spend(COST.name * this.#missing.size);
+    this.#made.add(real);
   }
 
   write(real: string): void {

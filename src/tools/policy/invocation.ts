@@ -7,12 +7,15 @@ import { judgeHosts } from './hosts.ts';
 import { identify, ruleFor } from './identity.ts';
 import { isKnown, UNKNOWN } from './marks.ts';
 import { outputOf } from './output.ts';
-import type { Program, Rule } from './programs.ts';
+import { OWN, type Program, programNamed, type Rule } from './programs.ts';
 import { askByRule, askUnknown, denyByRule } from './questions.ts';
+import { variable } from './state.ts';
 import { applyUserRules } from './user-rules.ts';
 import { unwrap } from './wrappers.ts';
 
 const MAX_WRAPPERS = 20;
+/** With one of these changed, even a program that only reads may run other code. */
+const HOOKS = ['PATH', 'LD_PRELOAD', 'BASH_ENV', 'GIT_EXTERNAL_DIFF', 'RIPGREP_CONFIG_PATH'];
 
 /** Judges one start of a program, and of those that it starts in turn. */
 export function judgeCall(outer: Call, depth = 0): void {
@@ -23,7 +26,12 @@ export function judgeCall(outer: Call, depth = 0): void {
   const { name, program, own } = identify(outer, first);
   const all = parseArguments(words, program ?? {});
   const allowed = applyUserRules(outer, name, all, program);
-  const { rule, subcommand } = ruleFor(inFolder(outer, all, program), program, all);
+  const { rule, subcommand } = ruleFor(
+    inFolder(outer, all, program),
+    program ?? (own ? programNamed(OWN) : undefined),
+    all,
+  );
+  if (!rule?.does && !rule?.runs) outer.findings.make(outer.scene.root);
 
   if (!rule) {
     outer.output.push(UNKNOWN);
@@ -77,7 +85,9 @@ function judgeOutputs(call: Call, rule: Rule, args: Arguments): void {
   const outputs = valuesOf(args, rule.outputs).filter((path) => path !== '-');
   if (rule.here && !hasAny(args, rule.outputs)) outputs.push('.');
   for (const path of outputs) judgeChange(call, 'write', path);
+  // An unknown word may be any option.
   const opaque = (word: string) =>
-    rule.opaque && (word.includes(UNKNOWN) || rule.opaque.test(word));
-  if (!rule.does || call.words.some(opaque)) call.findings.writeAnywhere();
+    word.includes(UNKNOWN) ? rule.opaque || rule.outputs : rule.opaque?.test(word);
+  const hooked = HOOKS.some((name) => variable(call.state, name) !== call.scene.env[name]);
+  if (!rule.does || hooked || call.words.some(opaque)) call.findings.writeAnywhere();
 }

@@ -1,6 +1,5 @@
 import { codeOf } from '../../protocol/errors.ts';
 import type { Concern, PolicyRules, Verdict } from '../../protocol/policy.ts';
-
 import { Files } from './files.ts';
 import { Findings, TooComplex } from './findings.ts';
 import { isKnown } from './marks.ts';

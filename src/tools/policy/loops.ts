@@ -1,5 +1,5 @@
 import type { For, Select } from 'unbash';
-import { SOME, UNKNOWN } from './marks.ts';
+import { UNKNOWN } from './marks.ts';
 import { type Context, expanderIn, type Node, walkFrom } from './scripts.ts';
 import { assign, covers, distinct, either, ends, type Flow, type State } from './state.ts';
 
@@ -37,10 +37,4 @@ export function repeat(parts: Node[], state: State, context: Context): Flow {
   }
   context.left.push(...distinct(inner.left));
   return either(states);
-}
-
-/** The variables that arithmetic assigns hold some number afterwards. */
-export function counted(expression: string, state: State): State {
-  const names = expression.match(/\b[a-z_]\w*(?= ?([-+*/]?=(?!=)|\+\+|--))/gi) ?? [];
-  return [...new Set(names)].reduce((next, name) => assign(next, name, { value: SOME }), state);
 }

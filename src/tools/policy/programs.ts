@@ -86,6 +86,9 @@ const Program = z.strictObject({
 });
 export type Program = z.infer<typeof Program>;
 
+/** Stands in the rules for any script or dependency of the project's that has none of its own. */
+export const OWN = '<own>';
+
 let catalog: Map<string, () => Program> | undefined;
 
 /** Parsing all documents would delay a task's first command, so each is parsed on first use. */

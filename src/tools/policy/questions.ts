@@ -33,38 +33,45 @@ export function askByRule(
   program?: Program,
 ): void {
   if (!rule.ask) return;
-  const { files, state, scene } = call;
+  const { files, state } = call;
   const words = call.words.slice(1);
   const [option = '', , ...rest] = words;
-  const inPlace = files.places(state.directory, true).every(({ real }) => real === scene.root);
-  const shown = inPlace && program?.folder?.includes(option) ? rest : words;
+  const shown = program?.folder?.includes(option) ? rest : words;
   const paths = args.operands
     .map((path) => absolute(state.directory, path))
     .filter((path) => rule.ask === 'discard' && files.exists(path))
     .flatMap((path) => files.places(path, false).map(({ real }) => real));
   ask(call, rule.ask, reasonOf(rule), {
-    ...patternOf([name, ...shown]),
+    ...patternOf(call, [name, ...shown]),
     ...(paths.length > 0 && { paths }),
   });
 }
 
-/** The pattern names the program and its subcommands, or else all of its words. */
+/** The pattern names the program and its subcommands, and says if more may follow. */
 export function askUnknown(call: Call, name: string): void {
   const words = call.words.slice(1);
   const end = words.findIndex((word) => !/^[a-z][\w:-]*$/i.test(word));
   const subcommands = words.slice(0, end < 0 ? 3 : Math.min(end, 3));
   const hidden = !isKnown(words[subcommands.length] ?? '');
-  const shown = subcommands.length > 0 && !hidden ? subcommands : words;
+  const open = subcommands.length > 0 && subcommands.length < words.length && !hidden;
   const path = name.includes('/')
     ? call.files.places(absolute(call.state.directory, name), true)[0]?.real
     : name;
   const reason = `The policy does not know what "${[name, ...subcommands].join(' ')}" does.`;
-  ask(call, 'unknown', reason, patternOf(['run', path ?? UNKNOWN, ...shown]));
+  const shown = ['run', path ?? UNKNOWN, ...(open ? subcommands : words)];
+  ask(call, 'unknown', reason, patternOf(call, shown, open ? ' (with any arguments)' : ''));
 }
 
-function patternOf(words: string[]): { pattern?: string } {
-  const pattern = words
-    .map((word) => (/^[^\s"]+$/.test(word) ? word : JSON.stringify(word)))
-    .join(' ');
-  return isKnown(words.join()) && pattern.length <= MAX_PATTERN ? { pattern } : {};
+/** The same words do something else in another folder, so that is named too. */
+function patternOf(
+  { files, state, scene }: Call,
+  words: string[],
+  note = '',
+): { pattern?: string } {
+  const [place, other] = files.places(state.directory, true);
+  if (!place || place.below || other || !isKnown(words.join())) return {};
+  const quoted = words.map((word) => (/^[^\s"(]+$/.test(word) ? word : JSON.stringify(word)));
+  const pattern =
+    quoted.join(' ') + note + (place.real === scene.root ? '' : ` (in ${place.real})`);
+  return pattern.length <= MAX_PATTERN ? { pattern } : {};
 }

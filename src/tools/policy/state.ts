@@ -1,9 +1,10 @@
 import type { Function as FunctionNode } from 'unbash';
 import { TooComplex } from './findings.ts';
-import { UNKNOWN } from './marks.ts';
+import { SOME, UNKNOWN } from './marks.ts';
 
 const MAX_VARIABLES = 2000;
 const MAX_STATES = 8;
+const ASSIGNED = /\b[a-z_]\w*(?= *(?:(?:[-+*/%&|^]|<<|>>)?=(?!=)|\+\+|--))|(?<=\+\+|--)[a-z_]\w*/gi;
 
 export interface Variable {
   /** Undefined if it is unset. */
@@ -37,6 +38,12 @@ export function assign(state: State, name: string, change: Partial<Variable>): S
   if (state.variables.size > MAX_VARIABLES) throw new TooComplex();
   const next = { value: undefined, ...state.variables.get(name), ...change };
   return { ...state, variables: new Map(state.variables).set(name, next) };
+}
+
+/** The variables that arithmetic assigns hold some number afterwards. */
+export function counted(expression: string, state: State): State {
+  const names = expression.match(ASSIGNED) ?? [];
+  return [...new Set(names)].reduce((next, name) => assign(next, name, { value: SOME }), state);
 }
 
 /** What a new shell starts with. */

@@ -1,7 +1,7 @@
 import { type Inquiry, printed } from './call.ts';
 import { walkCommand } from './command.ts';
 import { COST, TooComplex } from './findings.ts';
-import { counted, forEach, repeat } from './loops.ts';
+import { forEach, repeat } from './loops.ts';
 import { UNKNOWN } from './marks.ts';
 import { redirect } from './redirections.ts';
 import {
@@ -14,7 +14,7 @@ import {
   subshell,
   walkFrom,
 } from './scripts.ts';
-import { assign, distinct, either, ends, type Flow, type State } from './state.ts';
+import { assign, counted, distinct, either, ends, type Flow, type State } from './state.ts';
 
 const MAX_DEPTH = 150;
 

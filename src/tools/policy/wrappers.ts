@@ -36,7 +36,7 @@ export function unwrap(call: Call, runs: NonNullable<Rule['runs']>, args: Argume
 function fromPackage(call: Call, args: Arguments): Call[] {
   const [spec = '', ...rest] = args.operands;
   const installed = [call.state.directory, call.scene.root].some((folder) =>
-    call.files.exists(`${folder}/node_modules/.bin/${spec}`),
+    call.files.exists(`${folder}/node_modules/${spec.startsWith('@') ? '' : '.bin/'}${spec}`),
   );
   if (spec && !installed && !programNamed(spec)) askHosts(call, call.scene.hostsOf('npm'));
   for (const script of valuesOf(args, ['-c', '--call']))

@@ -1,7 +1,7 @@
 # Programs that read or change files. ../programs.ts explains the keys.
 programs: ls dir wc nl tac rev cut tr paste join comm diff cmp column fold fmt expand unexpand od
-  hexdump strings file stat du df readlink realpath less more man jq bat md5sum sha1sum sha256sum
-  sha512sum shasum cksum md5 base64 base32 zcat zgrep bzcat xzcat zipinfo printenv hostname groups
+  hexdump strings file stat du df readlink realpath more man jq bat md5sum sha1sum sha256sum
+  sha512sum shasum cksum md5 base32 zcat zgrep bzcat xzcat zipinfo printenv hostname groups
   uptime free ps pgrep pidof top lsof ss netstat locale getconf getent whereis lscpu lsb_release
   sw_vers tty cal bc dc numfmt factor diffstat colordiff nm objdump readelf ldd otool size cloc tokei
   envsubst getfacl lsattr locate
@@ -23,7 +23,7 @@ values: -o --output -k -t
 rules:
   - { does: nothing, prints: lines, outputs: -o --output, examples: { sort -o ~/a a: outside } }
 ---
-programs: tree iconv
+programs: tree iconv base64 less
 values: -o --output
 rules:
   - { does: nothing, outputs: -o --output, examples: { tree src: allow, tree -o ~/a: outside } }
@@ -63,7 +63,7 @@ rules:
   # A script can write files and start programs, and -i can leave a backup.
   - with: -i --in-place
     does: write
-    opaque: &script '(^|[;{}\n\d$/|])[gipI]{0,3} ?[wWe]( |$)|^-[a-zE]{0,4}(i.|f)|^--(in-place=|file)'
+    opaque: &script '(^|[^a-zA-Z -])[gipI]{0,3} {0,9}[wWe]( |$)|^-[a-zE]{0,4}(i.|f)|^--(in-place=|file)|^\.\w+$'
     examples: { sed -i s/a/b/ notes.txt: allow, sed -ni.bak -e p ~/a: outside }
   - { does: nothing, opaque: *script, examples: { sed -n 1p /etc/hosts: allow } }
 ---
@@ -77,7 +77,7 @@ rules:
 programs: yq
 rules:
   - { with: -i --inplace, does: write, skip: 1, opaque: "", examples: { yq -i .a=1 ~/a: outside } }
-  - { does: nothing, examples: { yq .a a.yaml: allow } }
+  - { does: nothing, opaque: ^-s|^--split, examples: { yq .a a.yaml: allow } }
 ---
 programs: tee sponge dos2unix unix2dos mkfifo
 rules:
@@ -98,7 +98,7 @@ values: -m --mode
 rules:
   - { does: mkdir, examples: { mkdir -p a/b: allow, mkdir .agency/a: protected } }
 ---
-programs: rm rmdir unlink rimraf trash
+programs: rm rmdir unlink rimraf trash trash-cli del del-cli
 rules:
   - { does: delete, examples: { rm mine.txt: allow, rm -rf src: delete, rm -rf /: system } }
 ---
@@ -111,24 +111,30 @@ programs: cp
 values: -t -S --target-directory --suffix
 rules:
   - does: copy
-    opaque: ^(-b|--backup|--parents)
+    opaque: ^-[a-zA-Z]*[bS]|^--(backup|suffix|parents)
     examples: { cp /etc/hosts .: allow, cp -t ~ notes.txt: outside }
 ---
 programs: install
 values: -t -m -o -g --target-directory --mode
 rules:
   - { with: -d --directory, does: mkdir, examples: { install -d /usr/local/a: system } }
-  - { does: copy, examples: { install -m 755 a /usr/local/bin/: system } }
+  - does: copy
+    opaque: ^-[a-zA-Z]*[bS]|^--(backup|suffix)
+    examples: { install -m 755 a /usr/local/bin/: system }
 ---
 programs: mv
 values: -t -S --target-directory --suffix
 rules:
-  - { does: move, examples: { mv notes.txt a.txt: allow, mv notes.txt /tmp/: delete } }
+  - does: move
+    opaque: ^-[a-zA-Z]*[bS]|^--(backup|suffix)
+    examples: { mv notes.txt a.txt: allow, mv notes.txt /tmp/: delete }
 ---
 programs: ln
 values: -t -S --target-directory --suffix
 rules:
-  - { does: link, examples: { ln -s /etc/hosts: allow, ln -s a ~/b: outside } }
+  - does: link
+    opaque: ^-[a-zA-Z]*[bS]|^--(backup|suffix)
+    examples: { ln -s /etc/hosts: allow, ln -s a ~/b: outside }
 ---
 programs: chmod
 rules:

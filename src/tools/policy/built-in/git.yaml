@@ -1,6 +1,6 @@
 # ../programs.ts explains the keys.
 programs: git
-values: -C -c --git-dir --work-tree --output --depth --branch --source
+values: -C -c -o --git-dir --work-tree --output --depth --branch --source
 folder: -C --work-tree
 rules:
   - when: rev-parse
@@ -24,6 +24,7 @@ rules:
       remote get-url, config get, config list, lfs ls-files, lfs status
     does: nothing
     outputs: --output
+    opaque: ^-O|^--(open-files|ext-diff|textconv)|^(diff|core|pager)\.\S+=
     examples: { git -C src status: allow, git diff --output ~/a: outside }
 
   - when: reset
@@ -55,10 +56,15 @@ rules:
     examples: { git checkout src: discard }
   - when: checkout
     unless: -b
-    operands: "[ *?:[]"
+    operands: '[ *?:[]|\D\.[a-z]+$'
     ask: discard
     here: true
-    examples: { git checkout '*.js': discard, git checkout HEAD gone.js: discard }
+    examples:
+      {
+        git checkout '*.js': discard,
+        git checkout gone.js: discard,
+        git checkout HEAD gone: discard,
+      }
   - when: clean
     unless: -n --dry-run
     ask: discard
@@ -116,6 +122,11 @@ rules:
     does: write
     opaque: ""
     examples: { git worktree add ../b: outside }
+  - when: archive, format-patch
+    unless: --exec --remote
+    here: true
+    outputs: -o --output --output-directory
+    examples: { git archive -o ~/a.zip HEAD: outside }
   - { when: bisect run, runs: command, examples: { git bisect run npm test: allow } }
   - when: apply
     with: -R --reverse
@@ -124,9 +135,8 @@ rules:
     examples: { git apply -R: discard }
   - when:
       add, commit, checkout, switch, reset, stash, branch, tag, reflog, merge, rebase, cherry-pick,
-      revert, apply, am, bisect, clean, rm, init, notes, format-patch, archive, bundle, hash-object,
+      revert, apply, am, bisect, clean, rm, init, notes, bundle, hash-object,
       symbolic-ref, update-index, write-tree, merge-tree, merge-file, submodule init, worktree prune
-    unless: --exec --remote
+    unless: --exec
     here: true
-    outputs: --output
     examples: { git add -A: allow, git checkout main: allow, git -C ~/other commit: outside }

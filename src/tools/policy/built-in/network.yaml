@@ -17,8 +17,8 @@ rules:
     here: true
     outputs: *outputs
     examples: { "curl -O https://example.com/a": network }
+  # What answers may be the project's own server, and write its files.
   - hosts: operands
-    does: nothing
     outputs: *outputs
     examples: { "curl -s localhost:3000/health": allow, curl example.com: network }
 ---
@@ -41,6 +41,13 @@ values: -w -p -q -s
 rules:
   - { with: -l, examples: { nc -l 8080: allow } }
   - { hosts: first, examples: { nc -z localhost 80: allow, nc example.com 80: network } }
+---
+programs: openssl
+values: -out -keyout -connect -servername
+rules:
+  - { when: s_client, ask: network, examples: { "openssl s_client -connect a.test:443": network } }
+  - outputs: -out -keyout
+    examples: { openssl rand -hex 8: allow, openssl genrsa -out ~/a: outside }
 ---
 programs: ssh sftp mosh
 values: -i -p -l -o -F -J -L -R -D

@@ -55,6 +55,9 @@ rules:
   - { operands: ^$, unless: -v -e --eval, hosts: npm, here: true, examples: { yarn: network } }
   # Any other word names one of the project's scripts or dependencies.
   - { operands: '^(rimraf|gh-pages)\b', runs: dependency, examples: { yarn rimraf src: delete } }
+  - operands: '^\S+ (publish|deploy)( |$)'
+    ask: publish
+    examples: { pnpm changeset publish: publish }
   - examples: { pnpm --filter web build: allow }
 ---
 programs: npx pnpx bunx
@@ -229,7 +232,7 @@ rules:
   - operands: '^((install|update|add|outdated|lock)\b|$)'
     hosts: gem
     examples: { bundle: network }
-  - { when: "check, list, show, info", does: nothing, examples: { bundle check: allow } }
+  - { when: "check, list, show, info", examples: { bundle check: allow } }
 ---
 programs: composer
 rules:

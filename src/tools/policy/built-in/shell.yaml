@@ -13,10 +13,15 @@ rules:
   - { does: nothing, prints: nothing, examples: { declare -A a: allow } }
 ---
 programs: >-
-  : true false test [ wait sleep printf let jobs fg bg disown ulimit umask times type help history
-  dirs caller unalias deactivate sync clear tput stty yes expr kill pkill killall
+  : true false test [ sleep printf let jobs disown ulimit umask times type help history
+  dirs caller unalias deactivate sync clear tput stty yes expr
 rules:
-  - { does: nothing, examples: { sleep 1: allow, kill %1: allow } }
+  - { does: nothing, examples: { sleep 1: allow } }
+---
+# The process that they wait for or stop may write files as it ends.
+programs: wait fg bg kill pkill killall
+rules:
+  - examples: { kill %1: allow }
 ---
 programs: shopt alias hash
 rules:
@@ -74,7 +79,7 @@ rules:
   - { with: -v -V, does: nothing, prints: operands, examples: { command -v sudo: allow } }
   - { does: nothing, runs: command, examples: { command -p rm -v notes.txt: delete } }
 ---
-programs: exec builtin nohup setsid busybox unbuffer caffeinate
+programs: exec builtin nohup setsid busybox shx unbuffer caffeinate
 values: -a
 leading: true
 rules:
@@ -100,11 +105,17 @@ leading: true
 rules:
   - { runs: command, examples: { xvfb-run -a pytest: allow } }
 ---
-programs: timeout gtimeout taskset flock
+programs: timeout gtimeout taskset
 values: -s -k -w --signal --kill-after
 leading: true
 rules:
   - { does: nothing, runs: command, skip: 1, examples: { timeout -s KILL 5 git push: publish } }
+---
+programs: flock
+values: -w --timeout
+leading: true
+rules:
+  - { runs: command, skip: 1, examples: { flock .lock git push: publish } }
 ---
 programs: watch
 values: -n --interval
@@ -132,4 +143,5 @@ programs: find
 rules:
   - does: nothing
     runs: find
+    opaque: ^-files0-from
     examples: { find . -name '*.pyc' -delete: allow, find src -name '*.js' -delete: delete }

@@ -8,6 +8,9 @@ rules:
   - with: -m
     runs: dependency
     examples: { python -m pytest: allow, python3 -m pip install a: network }
+  - operands: '^\S*setup\.py .*\bupload\b'
+    ask: publish
+    examples: { python setup.py sdist upload: publish }
   - examples: { python3.12 -c 'print(1)': allow }
 ---
 programs: venv virtualenv
@@ -41,6 +44,17 @@ rules:
     examples: { prettier --write ~/a: outside }
   - examples: { black .: allow, gofmt -w $(cat list): allow }
 ---
+programs: rake
+rules:
+  - { when: release, ask: publish, examples: { bundle exec rake release: publish } }
+  - examples: { rake test: allow }
+---
+programs: <own>
+rules:
+  - when: publish, deploy, upload
+    ask: publish
+    examples: { npx own-cli publish: publish, npx own-cli build: allow }
+---
 programs: playwright
 rules:
   - when: install-deps
@@ -57,11 +71,11 @@ programs:
   sphinx-build sphinx-apidoc sphinx-autogen sphinx-quickstart mkdocs doxygen hugo jekyll
   tsc vue-tsc jest vitest mocha ava tap c8 nyc karma cypress eslint biome oxlint stylelint markdownlint
   vite webpack rollup esbuild parcel swc babel tsup turbo nx next nuxt astro ng tailwindcss sass postcss
-  make gmake ninja just task rake
+  make gmake ninja just task
   cmake ctest meson bazel bazelisk buck2 scons autoconf automake autoreconf pkg-config ar ranlib strip
   clang-tidy cppcheck gcov lcov gdb lldb bison flex m4 zig nim dune rebar3 ant jar javap xcodebuild
   golangci-lint staticcheck gotestsum rspec rubocop rails phpunit pest phpstan psalm php-cs-fixer phpcs
   ktlint swiftlint shellcheck bats yamllint hadolint actionlint codespell xmllint msgfmt xgettext
-  pdflatex latexmk ctags openssl
+  pdflatex latexmk ctags
 rules:
   - examples: { node -e 1: allow, pytest -x: allow, cmake --build build: allow }
