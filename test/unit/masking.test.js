@@ -46,6 +46,27 @@ test.each([
   ['mysql --password=§ app', CHOSEN],
   ['//registry.test/:_authToken=§', RANDOM],
   ['é PASSWORD=§ é', 'pàsswörd-9'],
+  ['{"db": "Server=db;Password=§;"}', CHOSEN],
+  ['{"auth": "§"}', btoa('deployer:open sesame')],
+  ['client-key-data: §', btoa(PEM)],
+  ['["--api-key", "§"]', RANDOM],
+  ['tool --token § --verbose', RANDOM],
+  ['ENV API_TOKEN §', RANDOM],
+  ['API_KEY ?= §', RANDOM],
+  ['- name: API_TOKEN\n  value: "§"', RANDOM],
+  ['<add key="ApiKey" value="§" />', RANDOM],
+  ['api_key: >-\r\n  §', RANDOM],
+  ['const secret =\n  "§";', RANDOM],
+  ['process.env.API_KEY || "§"', RANDOM],
+  ["os.getenv('API_KEY', '§')", RANDOM],
+  ['getToken(setPassword("§"))', RANDOM],
+  ['char api_key[] = "§";', RANDOM],
+  ["CREATE USER a WITH PASSWORD '§';", `${CHOSEN}!`],
+  ["password: \x1b[32m'§'\x1b[39m", RANDOM],
+  ['API_KEY\x1b[m\x1b[K=§', RANDOM],
+  ['origin https://§@git.test/a (fetch)', RANDOM],
+  ['curl -u admin:§ host', RANDOM],
+  ['< Set-Cookie: session=§; Path=/', RANDOM],
 ])('the secret in %j is masked, and nothing else', (shape, secret) => {
   expect(hidden(fresh().mask(shape.replace('§', secret)))).toBe(shape);
 });
@@ -68,6 +89,15 @@ test.each([
   `commit ${createHash('sha1').digest('hex')}`,
   'key: "123e4567-e89b-12d3-a456-426614174000"',
   'class="sk-folding-cube-inner-part-2"',
+  'fields = ["password", "password2_field"]',
+  'checkPassword(sha256Hex2)',
+  'secret: Option<Vec<u8>>,',
+  'login({ password: "password123" })',
+  '{ password: "#password-input" }',
+  'BAD_PASSWORD = "ER_ACCESS_DENIED_1045"',
+  '"registry-auth-token": "5.0.2-beta.1"',
+  'src/password:12:const',
+  'docker run -u 1000:1000',
 ])('%j stays readable', (text) => {
   expect(fresh().mask(text)).toBe(text);
 });
@@ -109,6 +139,17 @@ test('more is masked in .env than in its example', () => {
     '\ufeffSALT="§"\r\nOTHER=§ # note\r\nPORT=3000\r\n',
   );
   expect(fresh().maskFile('.env.example', content)).toEqual(content);
+});
+
+test.each([
+  ['.env', 'JWT_SECRET=§\nAUTH_PROVIDER=keycloak\n', 'my-own-phrase'],
+  ['.netrc', 'machine a.test login me password §\n', 'sesame'],
+  ['.pgpass', 'db:5432:app:me:§\r\n', 'sesame'],
+  ['config/master.key', '§\n', RANDOM],
+  ['gradle.properties', 'signing.password=§\nsigning.key.id=first\n', 'sesame'],
+  ['prod.tfvars', 'db_password = "§"\n', 'sesame'],
+])('in %s the secret is known by its place', (path, shape, secret) => {
+  expect(hidden(fresh().maskFile(path, Buffer.from(shape.replace('§', secret))))).toBe(shape);
 });
 
 const FRAGMENTS = [

@@ -1,4 +1,4 @@
-import { isStandIn, looksChosen, looksRandom } from './values.ts';
+import { isSample, isStandIn, looksChosen, looksRandom } from './values.ts';
 
 /** Where a secret is in a text. It never holds a line break. */
 export interface Span {
@@ -19,17 +19,21 @@ const VENDOR_FORMATS = {
   'Shopify, DigitalOcean, Linear and Supabase':
     /(?:shp(?:at|ca|pa|ss)|do[opr]_v1|lin_api|sbp)_\w{32,}/,
   SendGrid: /SG\.[\w-]{22}\.[\w-]{43}/,
+  Telegram: /\d{8,10}:AA[\w-]{33}\b/,
   Vault: /hv[sb]\.[\w-]{24,}/,
   age: /AGE-SECRET-KEY-1\w{58}/,
   'JSON web token': /eyJ[\w-]{10,300}\.eyJ[\w-]{10,}\.[\w-]{16,}/,
 };
-const anyOf = (patterns: RegExp[]) => patterns.map(({ source }) => source).join('|');
+export const anyOf = (patterns: RegExp[]) => patterns.map(({ source }) => source).join('|');
 /** A word also starts after an escaped line break or a colour code. */
 const WORD_START = /(?:\b|(?<=\\n|\dm))/.source;
 const VENDOR_TOKEN = new RegExp(`${WORD_START}(?:${anyOf(Object.values(VENDOR_FORMATS))})`, 'g');
 const PHRASE = /^(?:[a-z]{1,15}[-_])+(?:[a-z]{1,15}|\d\d?)$/;
 
 const URL_PASSWORD = /:\/\/([^\0- :/@"']{0,100}):([^\0- /"'`]{3,200})@[\w[]/dg;
+/** Places where a random value is a secret: a URL's user, curl's password, a cookie. */
+const CREDENTIAL =
+  /:\/\/([\w-]{20,200})@|(?: -u|--user) ["']?[\w.@-]{1,100}:([\w+/=-]{12,})|[Cc]ookie: ?[\w.-]{1,100}=([\w.%+/=-]{16,})/dg;
 const AUTHORIZATION =
   /(?:Bearer|bearer|Basic|ion["']?: ?["']?(?:[Tt]oken |Bot )?) ?([\w.~+/=-]{8,})/dg;
 const PEM_HEADER = /-----BEGIN [A-Z\d ]{0,20}PRIVATE KEY(?: BLOCK)?-----/g;
@@ -43,7 +47,11 @@ export function* byForm(text: string): Generator<Span> {
   for (const match of text.matchAll(URL_PASSWORD)) {
     const [, user, password = ''] = match;
     const sample = password === user || /^(?:pass(?:w(?:or)?d)?|pwd|secret|bar)$/i.test(password);
-    if (!sample && !isStandIn(password)) yield spanOf(match, 2);
+    if (!sample && !isSample(password)) yield spanOf(match, 2);
+  }
+  for (const match of text.matchAll(CREDENTIAL)) {
+    const span = spanOf(match, match.findLastIndex(Boolean));
+    if (looksRandom(text.slice(span.start, span.end))) yield span;
   }
   for (const match of text.matchAll(AUTHORIZATION)) {
     const value = match[1] ?? '';

@@ -1,7 +1,8 @@
 import { createHmac } from 'node:crypto';
-import { byName, bySetting, holdsSecrets } from './assignments.ts';
+import { byName } from './assignments.ts';
 import { byForm, type Span } from './detection.ts';
 import { KnownValues } from './known-values.ts';
+import { bySetting } from './secret-files.ts';
 
 const PLACEHOLDER = /\[secret:[\da-f]{8}\]/g;
 /** Also what a model makes of one by cutting it short, making it up or dropping its brackets. */
@@ -105,7 +106,7 @@ export function placeholderIn(text: string): string | undefined {
 
 /** The secrets that can be told from `text` alone, which has one character for each byte. */
 export function secretsIn(text: string, path: string): Span[] {
-  const found = [...byForm(text), ...byName(text), ...(holdsSecrets(path) ? bySetting(text) : [])];
+  const found = [...byForm(text), ...byName(text), ...bySetting(text, path)];
   return found.filter(
     ({ start, end }) => !text.slice(Math.max(0, start - 8), end).includes('[secret:'),
   );

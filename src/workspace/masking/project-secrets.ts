@@ -2,11 +2,11 @@ import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { listFolder, readFile } from '../files.ts';
 import { existing } from '../paths.ts';
-import { holdsSecrets } from './assignments.ts';
 import { secretsIn } from './masker.ts';
+import { holdsSecrets } from './secret-files.ts';
 
 const LIMITS = { depth: 2, folders: 100, files: 40, bytes: 65_536 };
-const KEY_FILE = /\.(?:pem|key|p8)$|^id_(?:rsa|ecdsa|ed25519)$|(?:credentials|account).*\.json$/;
+const KEY_FILE = /\.(?:pem|p8)$|^id_(?:rsa|ecdsa|ed25519)$|(?:credentials|account).*\.json$/;
 const NOT_THE_PROJECTS = /^(?:\.git|node_modules|vendor|\.?venv|target|dist|build)\/$/;
 
 /** The values in the usual secret files near the top of a project, to give a `Masker`. */
