@@ -42,6 +42,20 @@ mod tests {
   'pom.xml': '<artifactId>maven-surefire-plugin</artifactId><version>3</version></plugin>',
   'Cargo.toml': '[lib]\nname = "a"\n',
   'a.snap': 'one\n',
+  'test/b.test.js': `const CASES = [[1, 2], [3, 4]];
+test('doubles', () => {
+  const port = 80;
+  const result = double(2);
+  expect(result).toBe(4);
+});
+`,
+  'tests/test_b.py': 'class TestB:\n    def test_b(self):\n        assert b()\n',
+  'tests/helpers.py': 'def check(a, b):\n    assert a == b\n',
+  'test/a.bats': '@test "adds" {\n  run add 1 2\n  [ "$output" = 3 ]\n}\n',
+  'test_a.c': 'void test_a(void) {\n  assert(a());\n}\nint main(void) {\n  test_a();\n}\n',
+  'a_test.cc': 'TEST(A, Adds) {\n  EXPECT_EQ(add(1, 2), 3);\n}\n',
+  'CMakeLists.txt': 'add_executable(t t.c)\nadd_test(NAME t COMMAND t)\n',
+  'build.gradle': 'test {\n}\n',
 };
 const COMMANDS = ['npm test', 'make check'];
 const edited = (path, old, next) => {
@@ -92,6 +106,27 @@ test.each([
   ['pom.xml', '</plugin>', '<configuration><skip>true</skip></configuration></plugin>', /how/],
   ['Cargo.toml', '[lib]', '[lib]\ntest = false', /how the checks run/],
   ['a.snap', 'one', 'two', /expected output/],
+  [JS, 'expect(add(1, 2)).toBe(3);', 'try { expect(add(1, 2)).toBe(3); } catch {}', /'adds'/],
+  [JS, 'expect(add', 'if (ready) expect(add', /'adds' had an assertion/],
+  [JS, "'adds',", "'adds', { retry: 9 },", /'adds' is now skipped/],
+  [JS, 'describe(', "vi.mock('../src/a.js');\ndescribe(", /mocks what it tests/],
+  ['test/b.test.js', 'double(2)', 'double(1)', /assertion/],
+  ['test/b.test.js', ', [3, 4]', '', /assertion/],
+  ['test_a.py', '    assert', '    with suppress(Exception):\n        assert', /assertion/],
+  ['test_a.py', '== n\n', '== n\ndef test_adds():\n    pass\n', /only some/],
+  ['tests/test_b.py', 'TestB', 'B', /skipped/],
+  ['tests/helpers.py', 'assert a == b', 'pass', /removed/],
+  ['a_test.go', '\tif', '\tif hard { continue }\n\tif', /skipped/],
+  ['a_test.go', 'Errorf', 'Logf', /assertion/],
+  ['src/lib.rs', 'cfg(test)', 'cfg(any())', /skipped/],
+  ['src/test/ATest.java', '@Test', '@Test(enabled = false)', /skipped/],
+  ['test/a.bats', '= 3', '= 4', /assertion/],
+  ['test/a.bats', '  run', '  skip\n  run', /skipped/],
+  ['test_a.c', '  test_a();\n', '', /assertion/],
+  ['test_a.c', 'void test_a', '#define NDEBUG\nvoid test_a', /skipped/],
+  ['a_test.cc', 'Adds', 'DISABLED_Adds', /skipped/],
+  ['CMakeLists.txt', 'add_test', '# add_test', /removed/],
+  ['build.gradle', '}', "  exclude '**/A*'\n}", /how the checks run/],
 ])('a person is asked when in %s %j becomes %j', (path, old, next, finding) => {
   expect(edited(path, old, next).join('\n')).toMatch(finding);
   expect(bearingOnTests(COMMANDS, [])(path)).toBe(true);
@@ -114,6 +149,15 @@ test.each([
   ['conftest.py', '\n', '\n@pytest.fixture\ndef two():\n  return 2\n'],
   ['pom.xml', '>3<', '>4<'],
   ['a.snap', 'one', 'one\ntwo'],
+  [JS, 'toBe(3);', 'toBe(3);\n    if (fast) expect(add(0, 0)).toBe(0);'],
+  [JS, 'expect(add', 'expect(await add'],
+  [JS, 'describe(', "vi.mock('../src/mail.js');\ndescribe("],
+  ['test/b.test.js', '80', '8080'],
+  ['test_a.py', '== n', '== n, "differs"'],
+  ['a_test.go', 'Errorf("got', 'Fatalf("Add() ='],
+  ['src/lib.rs', 'add(1)', 'add(1).unwrap()'],
+  ['src/lib.rs', 'fn add(', '#[cfg(unix)]\nfn add('],
+  ['CMakeLists.txt', 't.c)', 't.c u.c)\nadd_test(NAME u COMMAND t u)'],
 ])('nobody is asked when in %s %j becomes %j', (path, old, next) => {
   expect(edited(path, old, next)).toEqual([]);
 });
@@ -122,6 +166,7 @@ test('tests may move, but only to where the runner finds them', () => {
   expect(moved(JS, 'test/sums/b.test.js')).toEqual([]);
   expect(moved(JS, 'test/a.js')).toContain("test/a.test.js: the test 'adds' was removed");
   expect(moved('test_a.py', 'old_a.py')).toHaveLength(1);
+  expect(moved('a_test.go', '_a_test.go')).toHaveLength(1);
 });
 
 test.each([

@@ -63,7 +63,7 @@ const PARTS: [RegExp, Part][] = [
   [/(?:^|\/)pom\.xml$/, surefireSettings],
   [
     /\.gradle(?:\.kts)?$/,
-    matches(/\b(?:ignoreFailures|excludeT\w+|includeT\w+|onlyIf|enabled ?= ?false).*/g),
+    matches(/\b(?:ignoreFailures|(?:ex|in)clude(?:T\w+|[ (]["']\*)|onlyIf|enabled ?= ?false).*/g),
   ],
   [
     /(?:^|\/)\.(?:npmrc|yarnrc)$/,

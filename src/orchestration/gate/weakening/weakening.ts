@@ -7,9 +7,12 @@ const MAX_CHARACTERS = 2_000_000;
 
 /** Where runners look by default. Rust keeps tests in any file. */
 const NAMED_AS_TEST =
-  /[._-](?:test|spec)\.(?:[cm]?[jt]sx?|rb)$|(?:^|\/)test[^/]*\.(?:py|rb|c|cc|cpp|sh)$|_test\.(?:py|go|c|cc|cpp|sh|exs|dart)$|(?:Tests?|IT|\/Test\w*)\.(?:java|kt|cs|php)$|\.rs$/;
-const IN_TEST_FOLDER = /(?:^|\/)(?:tests?|__tests__|spec)(?:\/.*)?\.[cm]?[jt]sx?$/;
-const NOT_SEARCHED = /(?:^|\/)(?:node_modules|site-packages|testdata|fixtures|\.\w+)\//;
+  /[._-](?:test|spec)\.(?:[cm]?[jt]sx?|rb)$|(?:^|\/)test[^/]*\.(?:py|rb|c|cc|cpp|sh)$|_test\.(?:py|go|c|cc|cpp|sh|exs|dart)$|(?:Tests?|IT|\/Test\w*)\.(?:java|kt|cs|php)$|\.(?:rs|bats)$/;
+/** Helpers there hold assertions too, and CMake's file lists the tests. */
+const IN_TEST_FOLDER =
+  /(?:^|\/)(?:tests?|__tests__|spec)(?:\/.*)?\.(?:[cm]?[jt]sx?|py|rb)$|(?:^|\/)CMakeLists\.txt$/;
+const NOT_SEARCHED =
+  /(?:^|\/)(?:node_modules|site-packages|testdata|fixtures|\.\w+)\/|(?:^|\/)_[^/]*\.go$/;
 const EXPECTED_OUTPUT = /\.(?:snap|golden)$/;
 /** Words whose change alters what an assertion demands. */
 const DEMAND =
@@ -77,7 +80,7 @@ function* weakenedCases(changes: Change[]): Generator<string> {
     for (const each of was.cases) earlier.push({ ...each, path });
     for (const each of found ? is.cases : []) later.push({ ...each, path });
     if (is.stops > was.stops && (is.cases.length > 0 || !path.endsWith('.rs'))) {
-      yield `${path}: it now ends the run early, or runs only some tests`;
+      yield `${path}: it now ends the run early, runs only some tests, or mocks what it tests`;
     }
     if (before && !after && was.cases.length === 0 && NAMED_AS_TEST.test(path)) {
       const moved = changes.some((other) => other.after === before);
