@@ -90,10 +90,11 @@ export function reachedBy(commands: string[], changes: Change[]): Set<string> {
 }
 
 export function partOf(path: string, reached: ReadonlySet<string>): Part | undefined {
-  const script = reached.has(path) && /\.(?:sh|bash)$|^(?:scripts?|tools|bin)\//.test(path);
-  if (script || (reached.has(path) && /test|check/i.test(basename(path))))
-    return listedPart(path) ?? whole;
-  return listedPart(path) ?? (reached.has(path) && !path.includes('.') ? ifScript : undefined);
+  const listed = listedPart(path);
+  if (listed || !reached.has(path)) return listed;
+  const script = /\.(?:sh|bash)$|^(?:scripts?|tools|bin)\//.test(path);
+  if (script || /test|check/i.test(basename(path))) return whole;
+  return path.includes('.') ? undefined : ifScript;
 }
 
 export function changesSetup({ path, before, after }: Change, reached: Set<string>): boolean {

@@ -26,7 +26,7 @@ export const MANIFESTS = ['package.json', 'Makefile'];
 /** Tells the files that `findWeakening` needs to see. */
 export function bearingOnTests(commands: string[], manifests: Change[]): (path: string) => boolean {
   const reached = reachedBy(commands, manifests);
-  return (path) => holdsTests(path) || EXPECTED_OUTPUT.test(path) || !!partOf(path, reached);
+  return (path) => bears(path, reached);
 }
 
 /**
@@ -35,12 +35,11 @@ export function bearingOnTests(commands: string[], manifests: Change[]): (path: 
  */
 export function findWeakening(changes: Change[], commands: string[]): string[] {
   const reached = reachedBy(commands, changes);
-  const bears = bearingOnTests(commands, changes);
   const findings: string[] = [];
   const tests: Change[] = [];
   for (const change of changes.filter(({ before, after }) => before !== after)) {
     const { path, before = '', after = '' } = change;
-    if (!bears(path)) continue;
+    if (!bears(path, reached)) continue;
     if (Math.max(before.length, after.length) > MAX_CHARACTERS) {
       findings.push(`${path}: it is too large to compare`);
     } else if (EXPECTED_OUTPUT.test(path)) {
@@ -54,6 +53,10 @@ export function findWeakening(changes: Change[], commands: string[]): string[] {
     }
   }
   return [...new Set([...findings, ...weakenedCases(tests)])];
+}
+
+function bears(path: string, reached: ReadonlySet<string>): boolean {
+  return holdsTests(path) || EXPECTED_OUTPUT.test(path) || !!partOf(path, reached);
 }
 
 function holdsTests(path: string): boolean {
