@@ -140,6 +140,7 @@ describe('what a command can write', () => {
     'PATH=bin:$PATH ls',
     'curl -X POST localhost:3000/save',
     'kill $PID',
+    'ctest -V',
   ])('is not known for %s', (command) => {
     expect(judge(command).writes).toBeUndefined();
   });

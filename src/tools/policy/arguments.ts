@@ -40,7 +40,7 @@ export function parseArguments(
     if (values.includes(name)) add(name, inline ?? words[at++]);
     else if (word.startsWith('--') || !word.startsWith('-')) add(name, inline);
     else {
-      for (let letter = 1; letter < word.length; letter++) {
+      for (let letter = 1; letter < (syntax.single ? 2 : word.length); letter++) {
         const short = `-${word[letter]}`;
         const takesValue = values.includes(short) || attached.includes(short);
         if (!takesValue) add(short);

@@ -9,6 +9,7 @@ import { variable } from './state.ts';
 
 /** Where runners such as `uv run` and `pnpm exec` find the project's dependencies. */
 const INSTALLED = ['.venv/bin', 'node_modules/.bin'];
+const HARMLESS = { rule: { does: 'nothing' }, subcommand: 0 } as const;
 
 /** A program is the project's `own` if it lies in the workspace, or if the task made it. */
 export function identify(
@@ -45,14 +46,17 @@ export function ruleFor(
   program: Program | undefined,
   args: Arguments,
 ): { rule?: Rule; subcommand: number } {
-  if (program && call.words.length === 2 && /^(--version|--help|-V)$/.test(call.words[1] ?? ''))
-    return { rule: { does: 'nothing' }, subcommand: 0 };
+  const given = call.words.slice(1).join(' ');
+  if (program && /^--(version|help)$/.test(given)) return HARMLESS;
+  // To some programs this means "verbose", and they go to work.
+  if (program && given === '-V') return { rule: {}, subcommand: 0 };
 
   for (const rule of program?.rules ?? []) {
     const when = (rule.when ?? [[]]).find((words) =>
       words.every((word, at) => word === args.operands[at]),
     );
     if (!when || hasAny(args, rule.unless)) continue;
+    if (given === `${when.join(' ')} --help`) return HARMLESS;
     const operands = args.operands.slice(when.length);
     // Work is at stake, and an unknown word could be any option.
     const wild = rule.ask === 'discard' && operands.some((word) => word.startsWith(UNKNOWN));

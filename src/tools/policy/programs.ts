@@ -24,6 +24,8 @@ const Syntax = z.object({
   signs: z.string(),
   /** Options end at the first operand. */
   leading: z.boolean(),
+  /** A word holds one option, so `-lcrypto` has no `-o`. */
+  single: z.boolean(),
   /** The first word holds options even without a dash. */
   bundled: z.boolean(),
   /** The option that names a module to run, with all later words as its arguments. */
@@ -109,8 +111,12 @@ export function builtInPrograms(): Map<string, () => Program> {
   return catalog;
 }
 
-/** `python3.12` and `gcc-14` are `python` and `gcc`. */
-export const unversioned = (name: string) => name.replace(/(?<=[a-z+])-?\d[\d.]{0,8}$/, '');
+/** `python3.12` is `python`, and `aarch64-linux-gnu-gcc-14` is `gcc`. */
+export const unversioned = (name: string) =>
+  name.replace(
+    /^\w+-(?:\w+-){1,2}(?:gnu\w*|musl|eabi|elf|mingw32)-|(?<=[a-z+])-?\d[\d.]{0,8}$/g,
+    '',
+  );
 
 export function programNamed(name: string): Program | undefined {
   const programs = builtInPrograms();

@@ -4,7 +4,8 @@ programs: ls dir wc nl tac rev cut tr paste join comm diff cmp column fold fmt e
   sha512sum shasum cksum md5 base32 zcat zgrep bzcat xzcat zipinfo printenv hostname groups
   uptime free ps pgrep pidof top lsof ss netstat locale getconf getent whereis lscpu lsb_release
   sw_vers tty cal bc dc numfmt factor diffstat colordiff nm objdump readelf ldd otool size cloc tokei
-  envsubst getfacl lsattr locate
+  envsubst getfacl lsattr locate sha224sum sha384sum b2sum tsort pr zless zdiff getopt vmstat pstree
+  lsblk c++filt addr2line
 rules:
   - { does: nothing, examples: { ls -la /etc: allow, wc -l src/app.js: allow } }
 ---

@@ -20,7 +20,7 @@ rules:
   - when: status, log, diff, show, blame, annotate, grep, rev-parse, rev-list, ls-tree, cat-file,
       describe, shortlog, merge-base, name-rev, show-ref, show-branch, for-each-ref, diff-tree,
       diff-index, diff-files, range-diff, cherry, check-ignore, check-attr, count-objects, fsck,
-      whatchanged, version, help, var, stash list, stash show, worktree list, submodule status,
+      whatchanged, verify-commit, verify-tag, sparse-checkout list, version, help, var, stash list, stash show, worktree list, submodule status,
       remote get-url, config get, config list, lfs ls-files, lfs status
     does: nothing
     outputs: --output

@@ -1,12 +1,15 @@
 # Package managers, and build tools that can fetch or publish. ../programs.ts explains the keys.
 programs: npm
 values: --prefix -C -w --workspace --registry --loglevel --cache --location -c --call -p --package
+  --pack-destination
 folder: --prefix -C
 rules:
-  - when: run, run-script, test, t, start, stop, restart
+  - when: run, run-script, test, t, tst, start, stop, restart
     examples: { npm test -- -g a: allow }
   - { when: "exec, x", runs: package, examples: { npm exec -- rimraf src: delete } }
-  - when: ls, list, ll, explain, why, root, prefix, bin, help, query, config get, config list, pkg get
+  - when:
+      ls, list, ll, explain, why, root, prefix, bin, help, query, config get, config list, pkg get,
+      cache verify
     does: nothing
     examples: { npm ls -g: allow }
   - when: publish, unpublish, deprecate, dist-tag, owner, access
@@ -28,7 +31,8 @@ rules:
   - { when: init, operands: ., hosts: npm, here: true, examples: { npm init vite: network } }
   - when: init, pack, pkg, version, uninstall, remove, rm, prune, rebuild
     here: true
-    examples: { npm init -y: allow }
+    outputs: --pack-destination
+    examples: { npm init -y: allow, npm pack --pack-destination ~: outside }
   - { with: -v, operands: ^$, does: nothing, examples: { npm -v: allow } }
 ---
 programs: pnpm yarn bun
@@ -55,9 +59,9 @@ rules:
   - { operands: ^$, unless: -v -e --eval, hosts: npm, here: true, examples: { yarn: network } }
   # Any other word names one of the project's scripts or dependencies.
   - { operands: '^(rimraf|gh-pages)\b', runs: dependency, examples: { yarn rimraf src: delete } }
-  - operands: '^\S+ (publish|deploy)( |$)'
+  - operands: " (publish|deploy)( |$)"
     ask: publish
-    examples: { pnpm changeset publish: publish }
+    examples: { pnpm changeset publish: publish, yarn workspace a publish: publish }
   - examples: { pnpm --filter web build: allow }
 ---
 programs: npx pnpx bunx
@@ -112,7 +116,7 @@ rules:
     deny: global_install
     examples: { uv tool install a: global_install }
   - when: pip install
-    with: --system
+    with: --system --break-system-packages
     deny: global_install
     examples: { uv pip install --system a: global_install }
   - { when: publish, ask: publish, hosts: pypi, examples: { poetry publish: publish } }
@@ -162,7 +166,7 @@ rules:
 ---
 programs: cargo
 signs: -+
-values: --manifest-path --target-dir --config --color -Z -p
+values: --manifest-path --target-dir --config --color -Z -p --name --vcs --edition
 rules:
   - when: install, uninstall, binstall
     deny: global_install
@@ -171,17 +175,19 @@ rules:
     ask: publish
     hosts: cargo
     examples: { cargo publish: publish }
+  - { when: new, does: write, opaque: "", examples: { cargo new ../a: outside } }
   - when: fetch, add, update, search, vendor, audit, generate-lockfile
     hosts: cargo
     examples: { cargo fetch: network }
-  - when:
-      build, b, check, c, test, t, run, r, bench, clippy, fmt, doc, fix, tree, metadata, clean, new,
-      init, remove, package, nextest, expand, miri, rustc, version, llvm-cov, insta, xtask
+  - when: build, b, check, c, test, t, run, r, bench, clippy, fmt, doc, fix, tree, metadata, clean,
+      init, remove, package, nextest, expand, miri, rustc, version, llvm-cov, insta, xtask,
+      d, rustdoc, help, locate-project, pkgid, tarpaulin, machete, deny, udeps, hack
     outputs: --target-dir
     examples: { cargo +nightly test: allow }
 ---
 programs: go
 values: -C -o
+single: true
 folder: -C
 rules:
   - { when: install, deny: global_install, examples: { go install a@latest: global_install } }
@@ -190,14 +196,14 @@ rules:
     examples: { go mod download: network }
   - { when: run, operands: '^\S+@', hosts: go, examples: { go run a@latest: network } }
   - { when: env, unless: -w -u, does: nothing, examples: { go env: allow, go env -w A=1: unknown } }
-  - when: build, test, run, vet, fmt, generate, list, mod, work, doc, tool, version, clean, fix
+  - when: build, test, run, vet, fmt, generate, list, mod, work, doc, tool, version, clean, fix, help
     outputs: -o
     examples: { go test ./...: allow, go build -o /usr/bin/a: system }
 ---
 programs: mvn mvnw
 vendored: true
 rules:
-  - operands: '(^| )(deploy|release:\w+)( |$)'
+  - operands: '(^| )(deploy(:\S+)?|release:\w+)( |$)'
     ask: publish
     hosts: maven
     examples: { mvn clean deploy: publish }
@@ -209,7 +215,7 @@ rules:
 programs: gradle gradlew
 vendored: true
 rules:
-  - operands: "(^|[ :])publish(?!ToMavenLocal)"
+  - operands: "(^|[ :])(publish(?!ToMavenLocal)|upload[A-Z]|[a-z]+Upload)"
     ask: publish
     hosts: gradle
     examples: { ./gradlew publish: publish }
@@ -220,15 +226,16 @@ rules:
 ---
 programs: gem
 rules:
-  - when: install, update, uninstall
+  - when: install, i, update, uninstall
     deny: global_install
     examples: { gem install a: global_install }
   - { when: "push, yank", ask: publish, hosts: gem, examples: { gem push a.gem: publish } }
-  - { when: "list, build, env, which, contents", examples: { gem list: allow } }
+  - { operands: '^((list|build|env|environment|which|contents)\b|$)', examples: { gem -v: allow } }
 ---
 programs: bundle bundler
 rules:
-  - { when: exec, runs: command, examples: { bundle exec rspec: allow } }
+  - { when: exec, runs: dependency, examples: { bundle exec brakeman: allow } }
+  - { with: -v, operands: ^$, examples: { bundle -v: allow } }
   - operands: '^((install|update|add|outdated|lock)\b|$)'
     hosts: gem
     examples: { bundle: network }
@@ -264,7 +271,7 @@ rules:
 ---
 programs: mix dart flutter swift deno cabal stack sbt lein
 rules:
-  - operands: '^((hex\.|pub )?publish|upload|deploy)\b'
+  - operands: '^(upload|deploy)\b|^(hex\.|pub |\+|clean )?publish(Signed)?\b'
     ask: publish
     examples: { dart pub publish: publish }
   - operands: '^(pub global|archive\.install|upgrade)\b'

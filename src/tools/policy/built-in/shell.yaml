@@ -14,7 +14,7 @@ rules:
 ---
 programs: >-
   : true false test [ sleep printf let jobs disown ulimit umask times type help history
-  dirs caller unalias deactivate sync clear tput stty yes expr
+  dirs caller compgen unalias deactivate sync clear tput stty yes expr
 rules:
   - { does: nothing, examples: { sleep 1: allow } }
 ---
@@ -99,7 +99,7 @@ leading: true
 rules:
   - { outputs: -o --output, runs: command, examples: { /usr/bin/time -o ~/took ls: outside } }
 ---
-programs: xvfb-run
+programs: xvfb-run ccache sccache dotenv
 values: -s -n -e -f --server-args
 leading: true
 rules:

@@ -36,6 +36,7 @@ rules:
   - { deny: system, examples: { crontab -r: system } }
 ---
 programs: apt apt-get aptitude apt-cache yum dnf microdnf zypper apk brew port snap flatpak
+  add-apt-repository
 rules:
   - when: list, search, show, info, policy, depends
     does: nothing
@@ -54,8 +55,11 @@ rules:
 ---
 programs: rustup nvm fnm pyenv rbenv asdf mise sdk volta corepack
 rules:
-  - when: install, uninstall, update, enable, global, default, toolchain install, component add, target add
+  - when: install, uninstall, update, enable, global, default, toolchain install, component add,
+      target add, self
     deny: global_install
     examples: { nvm install 22: global_install }
-  - when: use, show, which, ls, list, current, versions, version, toolchain list
+  - when: use, show, which, ls, list, current, versions, version, toolchain list, component list,
+      target list
     examples: { nvm use: allow }
+  - { when: run, runs: command, skip: 1, examples: { rustup run nightly cargo test: allow } }

@@ -28,11 +28,26 @@ rules:
   - examples: { perl -Mstrict -e 1: allow }
 ---
 programs: cc c++ gcc g++ clang clang++ gfortran ld as rustc javac kotlinc ghc nvcc protoc dot pandoc
+  cpp nasm rustdoc xsltproc
 values: -o -d
+single: true
 rules:
-  - { outputs: -o, examples: { gcc-14 -o a a.c: allow, cc -o /usr/bin/a a.c: system } }
+  - outputs: -o -d
+    examples:
+      {
+        arm-none-eabi-gcc-14 a.c: allow,
+        cc -o /usr/bin/a a.c: system,
+        javac -d ~/a A.java: outside,
+      }
+---
+programs: cmake
+values: -B --prefix
+single: true
+rules:
+  - { outputs: -B --prefix, examples: { cmake --build build: allow, cmake -B ../build: outside } }
 ---
 programs: black isort autopep8 yapf gofmt goimports gofumpt rustfmt clang-format shfmt prettier
+  google-java-format
 values: --config --style -style --ignore-path --config-path --settings-path
 rules:
   - with: --check --diff -l --list-different --dry-run
@@ -43,6 +58,22 @@ rules:
     opaque: ""
     examples: { prettier --write ~/a: outside }
   - examples: { black .: allow, gofmt -w $(cat list): allow }
+---
+programs: ruff eslint biome oxlint stylelint rubocop standardrb
+values: -c --config
+rules:
+  - with: --fix --write -a -A
+    operands: &elsewhere '(^| )(/|\.\./)'
+    does: write
+    opaque: ""
+    examples: { eslint --fix ~/a: outside }
+  - when: format
+    unless: --check --diff
+    operands: *elsewhere
+    does: write
+    opaque: ""
+    examples: { ruff format ../a: outside }
+  - examples: { ruff check ~/a: allow, eslint --fix .: allow }
 ---
 programs: rake
 rules:
@@ -67,15 +98,19 @@ programs:
   node nodejs tsx ts-node php lua luajit Rscript R julia java kotlin scala groovy clojure elixir
   erl escript runghc ocaml tclsh sqlite3 duckdb ipython jupyter irb
   pytest py.test tox nox nosetests coverage behave mypy pyright pylint pyreverse flake8 pyflakes
-  pycodestyle pydocstyle ruff bandit pre-commit cython pydoc django-admin flask uvicorn gunicorn alembic
+  pycodestyle pydocstyle ty bandit pre-commit cython pydoc django-admin flask uvicorn gunicorn alembic
   sphinx-build sphinx-apidoc sphinx-autogen sphinx-quickstart mkdocs doxygen hugo jekyll
-  tsc vue-tsc jest vitest mocha ava tap c8 nyc karma cypress eslint biome oxlint stylelint markdownlint
+  tsc vue-tsc jest vitest mocha ava tap c8 nyc karma cypress markdownlint nodemon
   vite webpack rollup esbuild parcel swc babel tsup turbo nx next nuxt astro ng tailwindcss sass postcss
   make gmake ninja just task
-  cmake ctest meson bazel bazelisk buck2 scons autoconf automake autoreconf pkg-config ar ranlib strip
+  ctest meson bazel bazelisk buck2 scons autoconf automake autoreconf pkg-config ar ranlib strip
   clang-tidy cppcheck gcov lcov gdb lldb bison flex m4 zig nim dune rebar3 ant jar javap xcodebuild
-  golangci-lint staticcheck gotestsum rspec rubocop rails phpunit pest phpstan psalm php-cs-fixer phpcs
+  golangci-lint staticcheck gotestsum rspec cucumber erb rails phpunit pest phpstan psalm php-cs-fixer phpcs
   ktlint swiftlint shellcheck bats yamllint hadolint actionlint codespell xmllint msgfmt xgettext
   pdflatex latexmk ctags
+  autoheader aclocal libtoolize objcopy gcovr llvm-cov llvm-profdata perf hyperfine
+  gopls dlv mockgen stringer wasm-pack jshell jdeps javadoc
+values: &outputs --outDir --outdir --out-dir --outFile --outfile --output-dir --junitxml --junit-xml
 rules:
-  - examples: { node -e 1: allow, pytest -x: allow, cmake --build build: allow }
+  - outputs: *outputs
+    examples: { node -e 1: allow, pytest -x: allow, tsc --outDir ../out: outside }
