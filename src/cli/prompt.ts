@@ -25,6 +25,7 @@ export async function choose<Word extends string>(
       const reply = typed.trim().toLowerCase();
       const word = words.find((each) => each === reply || each[0] === reply);
       if (word) return word;
+      process.stderr.write(`Type one of: ${words.join(', ')}.\n`);
     }
   } finally {
     terminal.off('close', interrupt).close();

@@ -13,10 +13,9 @@ const OUTCOMES = {
 };
 
 /** As Markdown. What a model or a file says stays text: it can add no link, image or mention. */
-export function renderReceipt({ task, files, approvals, models, audit }: Receipt): string {
+export function renderReceipt({ task, files, checks, approvals, models, audit }: Receipt): string {
   const { verification, summary, status } = task;
   const [verdict] = verdictOf(task).text.split(':');
-  const checks = verification?.checks ?? [];
   const state =
     verification?.snapshot &&
     `The state of the files was ${code(verification.snapshot.slice(0, 12))}.`;

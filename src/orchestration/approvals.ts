@@ -100,7 +100,7 @@ async function findApproval(team: TeamStore, id: string): Promise<OpenApproval> 
   if (named.length === 0 && task && tasks.length === 1 && !task.approval) {
     throw new AgencyError(
       'conflict',
-      `Task ${shortId(task.task_id)} waits for nothing. It is ${task.status}.`,
+      `Task ${shortId(task.task_id)} waits for nothing. Its status is ${task.status}.`,
     );
   }
   return onlyMatch(

@@ -5,7 +5,7 @@ import type { EventOf, TaskEvent } from '../protocol/events.ts';
 import type { ToolCall } from '../protocol/models.ts';
 import { callsOf } from '../protocol/parts.ts';
 import type { TaskRecord, TaskSpec } from '../protocol/task.ts';
-import { foldRecord, questionOf } from '../protocol/task-record.ts';
+import { foldRecord, questionOf, summarize } from '../protocol/task-record.ts';
 import type { ToolIntent, ToolResult } from '../protocol/tools.ts';
 import type { GateRequest } from '../tools/gate.ts';
 import { type Ledger, newLedger, noteInLedger } from '../tools/ledger.ts';
@@ -21,6 +21,7 @@ export interface OpenCall {
   check?: number;
   /** Set once the call has begun to act. */
   intent?: ToolIntent;
+  startedAt?: number;
   answer?: GateRequest['answer'];
 }
 
@@ -55,7 +56,7 @@ export interface TaskState {
   childCount: number;
   /** The files that children have changed. */
   childPaths: readonly string[];
-  /** The last agent's own account of its work. */
+  /** The agents' own account of the work, round by round. */
   report: string;
   /** Whether a person has accepted the last step's outcome. */
   accepted?: boolean;
@@ -105,7 +106,8 @@ function effectOf(event: TaskEvent, state: TaskState): Partial<TaskState> {
       return { step: event.step, rounds, accepted: false, outdatedBy: undefined };
     }
     case 'step.finished': {
-      const report = event.outcome === 'done' ? event.summary : state.report;
+      const adds = event.outcome === 'done' && !state.declined;
+      const report = adds ? summarize(`${state.report}\n\n${event.summary}`) : state.report;
       const declined = state.declined || event.outcome === 'failed';
       return { step: undefined, lastStep: event, requested: [], declined, report };
     }
@@ -122,12 +124,15 @@ function effectOf(event: TaskEvent, state: TaskState): Partial<TaskState> {
     case 'call.requested':
       return { calls: [{ call: event.call, purpose: event.purpose, check: event.check }] };
     case 'tool.started':
-      return withFirstCall(state, { intent: event.intent });
+      return withFirstCall(state, { intent: event.intent, startedAt: Date.parse(event.time) });
     case 'tool.executed': {
       const [done, ...calls] = state.calls;
       const heard = done?.agent ? tell(state, done.agent, event) : afterRequest(state, event);
       const declined = state.declined && !(done?.agent && event.changes?.some(isOwnChange));
-      return { ...heard, calls, declined, ledger: noteInLedger(state.ledger, event) };
+      const ledger = noteInLedger(state.ledger, event);
+      if (done?.intent && done.startedAt)
+        ledger.busy = [...ledger.busy, [done.startedAt, Date.parse(event.time)]];
+      return { ...heard, calls, declined, ledger };
     }
     case 'background.changed':
       return { ledger: { ...noteInLedger(state.ledger, event), lingeringSince: undefined } };

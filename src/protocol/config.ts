@@ -53,7 +53,7 @@ export type Price = z.infer<typeof Price>;
 export const Style = z.enum(['precise', 'balanced', 'creative']);
 
 const MAX_TIMER_MS = 24 * 60 * 60 * 1000;
-export const Timeout = z.int().positive().max(MAX_TIMER_MS);
+export const Timeout = z.int('give a whole number of milliseconds').positive().max(MAX_TIMER_MS);
 
 export const ModelConfig = z.strictObject({
   primary: ModelName,
@@ -106,23 +106,34 @@ export const UserConfig = z.strictObject({
 });
 export type UserConfig = z.infer<typeof UserConfig>;
 
+const asMap = (example: string) => ({
+  error: ({ code }: { code: string }) =>
+    code === 'invalid_type' ? `write it as { ${example} }` : undefined,
+});
+
 const ShellCommand = z.string().trim().min(1);
 
-export const CheckConfig = z.strictObject({
-  name: z.string().min(1).max(100).optional(),
-  command: ShellCommand.describe("Runs in the project's root, and passes by exiting with 0."),
-  paths: z
-    .union([z.string().min(1), z.array(z.string().min(1)).min(1)])
-    .optional()
-    .describe('It runs only if a file that these match has changed. Written as in .gitignore.'),
-  timeout_ms: Timeout.optional().describe('Defaults to test_timeout_ms.'),
-  lease: Name.optional().describe('Checks with the same lease, in any task, take turns.'),
-});
+export const CheckConfig = z.strictObject(
+  {
+    name: z.string().min(1).max(100).optional(),
+    command: ShellCommand.describe("Runs in the project's root, and passes by exiting with 0."),
+    paths: z
+      .union([z.string().min(1), z.array(z.string().min(1)).min(1)])
+      .optional()
+      .describe('It runs only if a file that these match has changed. Written as in .gitignore.'),
+    timeout_ms: Timeout.optional().describe('Defaults to test_timeout_ms.'),
+    lease: Name.optional().describe('Checks with the same lease, in any task, take turns.'),
+  },
+  asMap('command: npm run lint'),
+);
 
 /** What a project may ask for beyond the sandbox's defaults, once it is trusted. */
 export const Openings = z.strictObject({
   services: z
-    .record(Name, z.strictObject({ port: Port, host: z.string().min(1).optional() }))
+    .record(
+      Name,
+      z.strictObject({ port: Port, host: z.string().min(1).optional() }, asMap('port: 5432')),
+    )
     .default({})
     .describe('Servers that commands reach at the same port of localhost. Needs `agency trust`.'),
   hosts: z

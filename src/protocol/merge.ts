@@ -55,13 +55,21 @@ function mergeContents(base: Buffer, ours: Buffer, theirs: Buffer): Buffer | und
 
   // An editor or git may have changed every line end, which is no change to the lines.
   const lines = linesOf(inLineEndsOf(ours, base, base));
-  const hunks = [ours, inLineEndsOf(ours, base, theirs)]
-    .flatMap((side) => hunksOf(lines, linesOf(side)))
-    .sort((a, b) => a.start - b.start || a.end - b.end);
+  const [mine, other] = [linesOf(ours), linesOf(inLineEndsOf(ours, base, theirs))];
+  // Among equal lines, such as blank ones, a diff from the end may find the truer place.
+  for (const first of [hunksOf, hunksFromEnd]) {
+    for (const second of [hunksOf, hunksFromEnd]) {
+      const merged = combine(lines, [...first(lines, mine), ...second(lines, other)]);
+      if (merged !== undefined) return Buffer.from(merged, 'latin1');
+    }
+  }
+  return undefined;
+}
 
+function combine(lines: string[], hunks: Hunk[]): string | undefined {
   const pieces: string[] = [];
   let last: Hunk | undefined;
-  for (const hunk of hunks) {
+  for (const hunk of hunks.sort((a, b) => a.start - b.start || a.end - b.end)) {
     const done = last?.end ?? 0;
     const samePlace = last?.start === hunk.start && done === hunk.end;
     if (samePlace && last?.text === hunk.text) continue;
@@ -70,7 +78,7 @@ function mergeContents(base: Buffer, ours: Buffer, theirs: Buffer): Buffer | und
     pieces.push(lines.slice(done, hunk.start).join(''), hunk.text);
     last = hunk;
   }
-  return Buffer.from(pieces.join('') + lines.slice(last?.end).join(''), 'latin1');
+  return pieces.join('') + lines.slice(last?.end).join('');
 }
 
 function linesOf(content: Buffer): string[] {
@@ -84,17 +92,21 @@ function inLineEndsOf(ours: Buffer, base: Buffer, content: Buffer): Buffer {
   return converted ? Buffer.from(text.replace(/\r?\n/g, endOf(ours)), 'latin1') : content;
 }
 
-function hunksOf(base: string[], side: string[]): Hunk[] {
-  const parts = diffArrays(base, side, { maxEditLength: MAX_CHANGED_LINES });
+function hunksFromEnd(base: string[], side: string[]): Hunk[] {
+  return hunksOf(base, side, (items) => items.toReversed());
+}
+
+function hunksOf(base: string[], side: string[], turn = <Item>(items: Item[]) => items): Hunk[] {
+  const parts = diffArrays(turn(base), turn(side), { maxEditLength: MAX_CHANGED_LINES });
   if (!parts) return [{ start: 0, end: base.length, text: side.join('') }];
 
   const hunks: Hunk[] = [];
   let at = 0;
-  for (const { added, removed, value } of parts) {
+  for (const { added, removed, value } of turn(parts)) {
     if (added || removed) {
       if (hunks.at(-1)?.end !== at) hunks.push({ start: at, end: at, text: '' });
       const hunk = hunks.at(-1) as Hunk;
-      if (added) hunk.text += value.join('');
+      if (added) hunk.text += turn(value).join('');
       else hunk.end += value.length;
     }
     if (!added) at += value.length;

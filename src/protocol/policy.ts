@@ -38,6 +38,10 @@ export type Concern = z.infer<typeof Concern>;
 const CommandWords = z
   .string()
   .regex(/\S/, 'Name a program, such as "git push"')
+  .regex(
+    /^[^*()]*$/,
+    'write just the words, such as "git push": a rule covers whatever follows them',
+  )
   .describe('A program, then any subcommands and options, such as "git push --force"');
 
 const Rules = z

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { Usage } from './models.ts';
-import { TaskRecord } from './task.ts';
+import { CheckRun, TaskRecord } from './task.ts';
 import { FileChange } from './tools.ts';
 
 const path = FileChange.shape.path;
@@ -43,6 +43,7 @@ export type TaskFiles = z.infer<typeof TaskFiles>;
 
 export const Receipt = z.object({
   task: TaskRecord,
+  checks: z.array(CheckRun).describe('Their last run, however the task ended.'),
   files: z.array(z.object({ path, action: FileAction, added: z.number(), removed: z.number() })),
   approvals: z.array(
     z.object({

@@ -6,9 +6,11 @@ import { messageOf } from '../protocol/errors.ts';
 import type { LocalHome } from '../protocol/local-home.ts';
 import type { Finding, Input } from '../protocol/methods.ts';
 import { PolicyRules } from '../protocol/policy.ts';
+import type { TeamStore } from '../store/store.ts';
 import { PROJECT_CONFIG } from '../workspace/project.ts';
 import type { Sandbox } from '../workspace/sandbox/sandbox.ts';
 import { commandsOf, placeOf } from './project.ts';
+import { trustOf } from './trust.ts';
 import { loadYaml } from './yaml-file.ts';
 
 const SANDBOX_REMEDY =
@@ -21,11 +23,12 @@ type Verdict = Omit<Finding, 'name'>;
 const ok = (detail: string): Verdict => ({ status: 'ok', detail });
 
 /** Goes through the steps of starting a task, and says which of them would fail. */
-export function diagnose(
+export async function diagnose(
   { directory, env }: Input<'server.diagnose'>,
   home: LocalHome,
   sandbox: Sandbox,
-): Finding[] {
+  team: TeamStore,
+): Promise<Finding[]> {
   const { configFile } = home;
   const config = check('config', () => {
     const ids = ['default', ...BUILT_IN_AGENTS.keys()];
@@ -51,8 +54,14 @@ export function diagnose(
       `${route?.name} at ${route?.base_url}, ${key}${route?.price ? '' : ', price unknown'}`,
     );
   };
+  // A fault in the project's config is named under "tests".
+  const trust = await (async () => trustOf(team, placeOf(directory, home).root))().catch(() => {});
+  const ignored = `Until you run \`agency trust\`, commands cannot: ${trust?.settings.join('; ')}`;
   return [
     config,
+    ...(trust?.trusted === false
+      ? [{ name: 'trust', status: 'warning', detail: ignored } as const]
+      : []),
     ...(config.status !== 'problem' ? [check('model', model)] : []),
     check('policy', () => {
       const { allow, ask, deny } = loadYaml(PolicyRules, home.policyFile);

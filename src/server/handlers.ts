@@ -117,7 +117,7 @@ export function createHandlers(runtime: Runtime, host: Host, server: Controls): 
       return server.status();
     },
 
-    'server.diagnose': async (request) =>
-      diagnose(request, host.home, await runtime.workspaces.sandbox()),
+    'server.diagnose': async (request, caller) =>
+      diagnose(request, host.home, await runtime.workspaces.sandbox(), teamOf(caller)),
   };
 }

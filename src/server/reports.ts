@@ -79,8 +79,12 @@ export async function receiptOf(
   }
 
   const [last] = await team.audit.page({ taskId: task.task_id, limit: 1 });
+  const checked = events.findLast(
+    (event) => event.task_id === task.task_id && 'verification' in event,
+  );
   const receipt = {
     task,
+    checks: (checked && 'verification' in checked && checked.verification?.checks) || [],
     files: [...files.values()],
     approvals: approvalsIn(events),
     models: modelsIn(events),

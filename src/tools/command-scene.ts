@@ -4,7 +4,7 @@ import { remoteHosts } from '../workspace/git-config.ts';
 import { IgnoreRules } from '../workspace/ignore-rules.ts';
 import { registryHosts } from '../workspace/network/registries.ts';
 import { isFolder, isWithin } from '../workspace/paths.ts';
-import { madeByTask } from './ledger.ts';
+import { type Ledger, madeByTask } from './ledger.ts';
 import type { Owner, Scene } from './policy/scene.ts';
 import type { ToolContext } from './tool.ts';
 
@@ -34,7 +34,7 @@ export async function sceneOf(setting: Setting): Promise<Scene> {
   };
 }
 
-/** Change sets say who made most files. For ignored ones and folders, their time of birth does. */
+/** Change sets say who made most files. Ignored ones and folders must be born during a call. */
 function ownerOf(host: string, { workspace: { folder }, ledger }: Setting): Owner {
   const first = statsOf(host);
   if (!first) return 'nobody';
@@ -47,7 +47,9 @@ function ownerOf(host: string, { workspace: { folder }, ledger }: Setting): Owne
     // A file of the user's that was moved is new to the change sets, but keeps its time of birth.
     const moved = stats.birthtimeMs > 0 && stats.birthtimeMs < ledger.startedAt - CLOCK_TICK_MS;
     if (madeByTask(ledger, name)) return !moved;
-    if (stats.birthtimeMs < ledger.startedAt || ++entries > MAX_ENTRIES) return false;
+    const bornIn = ([from, to]: Ledger['busy'][number]) =>
+      stats.birthtimeMs >= from - CLOCK_TICK_MS && stats.birthtimeMs <= to + 1;
+    if (!ledger.busy.some(bornIn) || ++entries > MAX_ENTRIES) return false;
     const ignored = inIgnored || isIgnored(folder, name, stats.isDirectory());
     if (!stats.isDirectory()) return ignored && !ledger.changed.has(name) && !ledger.seen.has(name);
     const below = namesIn(path).map((each) => join(path, each));

@@ -13,11 +13,13 @@ export interface Ledger {
   blocked?: { command: string; hosts: string[] };
   /** The state of the files after the last command, if it left processes running. */
   lingeringSince?: string;
+  /** From when to when each call with effects ran. */
+  busy: readonly (readonly [number, number])[];
   startedAt: number;
 }
 
 export function newLedger(startedAt: number, logs: Ledger['logs'] = new Map()): Ledger {
-  return { seen: new Map(), logs, changed: new Map(), startedAt };
+  return { seen: new Map(), logs, changed: new Map(), busy: [], startedAt };
 }
 
 export function noteInLedger(ledger: Ledger, result: Partial<ToolResult>): Ledger {

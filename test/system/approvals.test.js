@@ -104,6 +104,22 @@ describe.runIf(has('namespaces'))('a command', () => {
     expect((await task.finished()).file('moved')).toBe('only copy');
   });
 
+  test('that deletes an ignored file asks if the user saved it between two calls', async () => {
+    const directory = lab.project({ '.gitignore': 'build/' });
+    const pause = () => new Promise((resolve) => setTimeout(resolve, 30));
+    const userSaves = async () => {
+      await pause();
+      writeFiles(directory, { 'build/mine': '' });
+      await pause();
+      return shell('true');
+    };
+    const task = await lab.submit([shell('mkdir build'), userSaves, shell('rm -r build')], {
+      directory,
+    });
+    await task.answer('rejected');
+    expect((await task.finished()).file('build/mine')).toBe('');
+  });
+
   test('that is denied goes back to the agent, and asks nobody', async () => {
     const task = await lab.run([shell('touch f; sudo true'), shell('npm i -g x')]);
     expect(task.results.map(({ status }) => status)).toEqual(['refused', 'refused']);
@@ -211,11 +227,13 @@ describe.runIf(has('namespaces'))('policy check', () => {
     expect((await judge('odd-tool x', cwd, own)).verdict).toBe('allow');
     expect((await judge('true && make deploy', cwd, own)).verdict).toBe('deny');
 
-    writeFiles(own.state, { 'policy.yaml': 'alow: [x]' });
-    expect(await own.agency(['policy', 'check', 'ls'], { cwd })).toMatchObject({
-      code: 2,
-      stderr: expect.stringContaining('policy.yaml:1'),
-    });
+    for (const mistake of ['alow: [x]', 'deny: [git push *]', 'deny: ["Bash(git push)"]']) {
+      writeFiles(own.state, { 'policy.yaml': mistake });
+      expect(await own.agency(['policy', 'check', 'ls'], { cwd })).toMatchObject({
+        code: 2,
+        stderr: expect.stringContaining('policy.yaml:1'),
+      });
+    }
   });
 });
 
@@ -234,6 +252,8 @@ describe.runIf(has('namespaces'))("a project's config", () => {
     expect((await judge('make deploy', cwd)).verdict).toBe('deny');
     expect([(await judge('odd-tool', cwd)).verdict, await passed(cwd)]).toEqual(['ask', '[]']);
 
+    await lab.agency(['trust', '--preview'], { cwd });
+    expect((await lab.agency(['doctor'], { cwd })).stdout).toContain('agency trust');
     expect((await lab.agency(['trust'], { cwd })).stdout).toContain('read your variable DB_NAME');
     expect([(await judge('odd-tool', cwd)).verdict, await passed(cwd)]).toEqual([
       'allow',

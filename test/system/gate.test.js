@@ -102,10 +102,14 @@ describe.runIf(has('namespaces'))('failures from before the task', () => {
   const set = (name, from, to) => edit('values.json', `"${name}":${from}`, `"${name}":${to}`);
 
   test('go to a person once the agent has heard of them and left them', async () => {
-    const task = await lab.submit([set('a', 0, 1)], { files: project({ a: 0, b: 0 }) });
+    const task = await lab.submit([set('a', 0, 1), { text: 'Mended a.' }], {
+      files: project({ a: 0, b: 0 }),
+    });
     expect(await task.question()).toMatchObject({
       kind: 'checks',
-      reason: expect.stringContaining('as it did before the task'),
+      reason: expect.stringMatching(
+        /before the task.\nMended \(1\):\n {2}a works\nStill failing \(1\):\n {2}b works$/,
+      ),
     });
     expect(task.model.requests).toHaveLength(3);
     await task.answer('approved');
@@ -113,22 +117,39 @@ describe.runIf(has('namespaces'))('failures from before the task', () => {
       verified: false,
       checks: [{ outcome: 'old_failures' }],
     });
+    expect(task.record.summary).toBe('Mended a.');
     expect(readFiles(task.directory)).toEqual(project({ a: 1, b: 0 }));
   });
 
   test('do not hide a new one, and the agent is told which is which', async () => {
     const task = await lab.run([set('a', 1, 2)], { files: project({ a: 1, b: 0 }) });
     expect(task.record.status).toBe('failed');
-    const old = /These failed before the task too: (.*)/.exec(
-      task.model.requests[2].history.at(-1).text,
-    )[1];
-    expect([old.includes('b works'), old.includes('a works')]).toEqual([true, false]);
+    expect(task.model.requests[2].history.at(-1).text).toMatch(
+      /New failures \(1\):\n {2}a works\n.*before the task too \(1\):\n {2}b works$/s,
+    );
     expect(task.eventsOf('call.requested').map(({ purpose }) => purpose)).toEqual([
       'check',
       'baseline',
       'check',
       'check',
     ]);
+  });
+
+  test('do not bury a new one in a long log', async () => {
+    const many = `for (let i = 0; i < 40; i++) require('node:test')('old ' + 'x'.repeat(i), () => { throw new Error('old') });`;
+    const files = { ...project({ a: 1, b: 1 }), 'test/0.test.js': many };
+    const task = await lab.run([set('b', 1, 77)], { files });
+    expect(task.model.requests[2].history.at(-1).text).toMatch(
+      /New failures \(1\):\n {2}b works.*77 !== 1/s,
+    );
+    expect((await task.agency('receipt')).stdout).toContain('| `npm test` | failed |');
+  });
+
+  test('are known by their output, even if the exit code counts them', async () => {
+    const task = await lab.submit([edit('count', '3', '2')], {
+      files: { ...testedBy('exit $(cat count)'), count: '3' },
+    });
+    expect((await task.answer('rejected')).reason).toContain('as it did before the task');
   });
 
   test('are not what a background process of the task has broken', async () => {

@@ -155,6 +155,14 @@ describe('commit', () => {
     }
   });
 
+  test('says so if a hook has put more into the commit', async () => {
+    const directory = commitAll(lab.project({ f: lines('a', 'b') }));
+    hook(directory, 'git add f');
+    writeFiles(directory, { f: lines('a', 'mine') });
+    const task = await lab.run([edit('f', 'a', 'task')], { directory });
+    expect((await task.agency('commit')).stderr).toMatch(/A hook changed the commit.*: f/);
+  });
+
   test('makes the first commit of a repository', async () => {
     const directory = lab.project();
     git(directory, 'init');
@@ -173,6 +181,7 @@ describe('pr', () => {
     git(directory, 'commit', '--allow-empty', '-m', 'Private');
     const task = await lab.run([edit('f', 'a', 'b')], { directory, goal: 'Mend f' });
 
+    await task.agency('commit', '--branch', `agency/${task.id.slice(0, 8)}`);
     const { branch, commit } = (await task.agency('pr', '--json')).json;
     expect(git(remote, 'log', '--format=%s', branch)).toBe('Mend f\nStart\n');
     expect([

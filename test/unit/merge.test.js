@@ -18,6 +18,13 @@ test.each([
   ['neighbouring lines', 'a\nb\n', 'A\nb\n', 'a\nB\n', 'A\nB\n'],
   ['the same change twice', 'a\nb\nc\n', 'A\nb\nC\n', 'A\nb\nc\n', 'A\nb\nC\n'],
   ['the same change beside another', 'a\nb\n', 'A\nB\n', 'a\nB\n', 'A\nB\n'],
+  [
+    'a line added after a block with blank lines',
+    'if new\n\nextra\n\nset new\n\nend\n',
+    'if new\n\nextra\n\nset new\nmine\n\nend\n',
+    'if old\n\nset old\n\nend\n',
+    'if old\n\nset old\nmine\n\nend\n',
+  ],
   ['line ends that were converted', 'a\nb\n', 'A\r\nb\r\n', 'a\nB\n', 'A\r\nB\r\n'],
   ['bytes that are not UTF-8', '\xff\nb\n\xe9', '\xff\nB\n\xe9', '\xfe\nb\n\xe9', '\xfe\nB\n\xe9'],
   ['one line changed in two ways', 'a\n', 'b\n', 'c\n', 'conflict'],

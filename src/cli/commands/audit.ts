@@ -1,4 +1,5 @@
 import { createReadStream } from 'node:fs';
+import { InvalidArgumentError } from 'commander';
 import type { AuditEntry } from '../../protocol/audit.ts';
 import { EMPTY_HEAD, formatHead, verifyChain } from '../../protocol/audit-chain.ts';
 import { AgencyError, messageOf } from '../../protocol/errors.ts';
@@ -42,11 +43,13 @@ export function addAuditCommands(context: Context): void {
   audit
     .command('verify')
     .description('check that no entry was altered, removed or moved')
-    .option('--head <head>', 'an earlier head, which shows a cut or rewritten chain too')
+    .option('--head <head>', 'an earlier head, which shows a cut or rewritten chain too', head)
     .option('--file <path>', 'check an export instead')
     .action(async ({ head: known, file }: { head?: string; file?: string }) => {
       const entries = file ? exportedEntries(file) : storedEntries(context);
-      const verdict = await verifyChain(entries, known?.trim().toLowerCase());
+      const verdict = await verifyChain(entries, known);
+      if (file && verdict.intact && verdict.entries === 0)
+        throw new AgencyError('invalid', `${file} is empty.`);
       report(context, verdict, ({ fault, entries, head }) =>
         fault
           ? `The audit trail is broken. ${fault}`
@@ -54,6 +57,12 @@ export function addAuditCommands(context: Context): void {
       );
       if (!verdict.intact) process.exitCode = EXIT.failed;
     });
+}
+
+function head(text: string): string {
+  const written = text.trim().toLowerCase();
+  if (/^(0:|\d+:[\da-f]{64})$/.test(written)) return written;
+  throw new InvalidArgumentError('Give it as `agency audit head` prints it.');
 }
 
 async function* storedEntries({ client }: Context): AsyncGenerator<AuditEntry> {
@@ -94,5 +103,5 @@ function describeEntries(entries: AuditEntry[]): string {
     ['SEQ', 'TIME (UTC)', 'USER', 'TASK', 'ACTION', 'STATUS', 'ARGUMENTS'],
     ...rows,
   ]);
-  return lines.replace(/.+/g, (line) => clip(line, process.stdout.columns || Infinity));
+  return lines.replace(/.+/g, (line) => clip(line, process.stdout.columns || 240));
 }

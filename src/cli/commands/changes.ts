@@ -60,7 +60,8 @@ async function replay(context: Context, kind: Kind, task_id: string, options: Op
   };
   if (plan.conflicts.length > 0) {
     const lines = plan.conflicts.map(({ path, reason }) => `Conflict in ${path}: ${reason}`);
-    const remedy = 'Nothing was changed. With --keep PATH, the other files go ahead.';
+    const others = plan.files.length > 0 ? ' With --keep PATH, the other files go ahead.' : '';
+    const remedy = `Nothing was changed.${others}`;
     return conclude(plan, `${listed(lines, '\n')}\n${remedy}`, EXIT.failed);
   }
   const removes = plan.worktree && !plan.worktree.kept;

@@ -5,6 +5,11 @@ import { id } from '../options.ts';
 import { confirm } from '../prompt.ts';
 import { say, table } from '../terminal.ts';
 
+interface TrustOptions {
+  revoke?: boolean;
+  preview?: boolean;
+}
+
 export function addPermissionCommands(context: Context): void {
   const { program, client, env } = context;
 
@@ -14,6 +19,7 @@ export function addPermissionCommands(context: Context): void {
     .command('check')
     .description('say whether a command would run, ask or be denied here; nothing is run')
     .argument('<command>', 'the whole command line, in quotes')
+    .showHelpAfterError('Put the whole command in quotes.')
     .addHelpText('after', "\nExample:\n  agency policy check 'cd src && git push'")
     .action(async (command: string) => {
       const request = { command, directory: currentFolder(), env };
@@ -37,11 +43,12 @@ export function addPermissionCommands(context: Context): void {
   program
     .command('trust')
     .description("let this project's config open the services, hosts and variables that it names")
+    .option('--preview', 'only show what it asks for')
     .option('--revoke', 'end the trust')
-    .action(({ revoke }: { revoke?: boolean }) => trust(context, revoke));
+    .action((options: TrustOptions) => trust(context, options));
 }
 
-async function trust(context: Context, revoke = false): Promise<void> {
+async function trust(context: Context, { revoke, preview }: TrustOptions): Promise<void> {
   const directory = currentFolder();
   const set = (settings: string[]) => context.client.call('trust.set', { directory, settings });
   if (revoke) return report(context, await set([]), ({ project }) => `${project} is not trusted.`);
@@ -52,6 +59,8 @@ async function trust(context: Context, revoke = false): Promise<void> {
   }
   const list = asked.settings.map((setting) => `  ${setting}`).join('\n');
   if (!wantsJson(context)) say(`The config of ${asked.project} lets commands:\n${list}`);
+  if (preview)
+    return report(context, asked, ({ trusted }) => `It is ${trusted ? '' : 'not '}trusted.`);
   if (!asked.trusted && (await confirm(context, 'Trust it?')) === false) {
     process.exitCode = EXIT.failed;
     return;

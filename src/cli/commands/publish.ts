@@ -1,3 +1,4 @@
+import { relative, resolve } from 'node:path';
 import { renderReceipt } from '../../client/receipt.ts';
 import { AgencyError } from '../../protocol/errors.ts';
 import { isFinished } from '../../protocol/task-record.ts';
@@ -46,14 +47,26 @@ export function addPublishCommands(context: Context): void {
   committer('pr', "push a task's changes on a new branch, and open a pull request")
     .option('--base <branch>', "the remote's branch to go into (default: your branch's upstream)")
     .action(async (task_id: string, options: Options) => {
-      const { repository, draft, trailer, branch } = await prepare(context, task_id, options);
-      const body = harmless(renderReceipt(await client.call('task.receipt', { task_id })));
+      const { repository, draft, trailer, branch, isIn } = await prepare(context, task_id, options);
+      const receipt = await client.call('task.receipt', { task_id });
+      const body = harmless(renderReceipt({ ...receipt, files: receipt.files.filter(isIn) }));
       const [title = ''] = draft.message.split('\n');
-      const proposal = { title, trailer, body, branch, base: options.base };
-      report(context, propose(repository, draft, proposal), ({ remote, base, tool, url }) => {
-        const byHand = `${tool} is not installed, so open the request yourself. Its text: agency receipt ${task_id}`;
-        return `Pushed ${branch} to ${remote}, for ${base}.\n${url ?? byHand}`;
-      });
+      const proposal = {
+        title,
+        trailer,
+        body,
+        branch,
+        named: Boolean(options.branch),
+        base: options.base,
+      };
+      report(
+        context,
+        propose(repository, draft, proposal),
+        ({ remote, branch, base, tool, url }) => {
+          const byHand = `${tool} is not installed, so open the request yourself. Its text: agency receipt ${task_id}`;
+          return `Pushed ${branch} to ${remote}, for ${base}.\n${url ?? byHand}`;
+        },
+      );
     });
 
   taskCommand(context, 'receipt', 'say what a task changed, checked and cost, in Markdown').action(
@@ -66,6 +79,9 @@ async function prepare(context: Context, task_id: string, options: Options) {
   const task = await context.client.call('task.get', { task_id });
   const id = shortId(task.task_id);
   if (!isFinished(task.status)) throw new AgencyError('conflict', `Task ${id} is ${task.status}.`);
+
+  if (!task.verification?.verified)
+    say(`The work of task ${id} is not verified.`, 'warning', process.stderr);
 
   const files = await context.client.call('task.files', { task_id });
   if (files.too_large.length > 0) {
@@ -101,5 +117,7 @@ async function prepare(context: Context, task_id: string, options: Options) {
   const message = options.message ?? harmless([headline(task.title, 72), body ?? ''].join('\n\n'));
   const trailer = `Agency-Task: ${task.task_id}`;
   const draft = { hunks, message: `${message}\n\n${trailer}`, verify: options.verify };
-  return { task, repository, draft, trailer, branch: options.branch ?? `agency/${id}` };
+  const isIn = ({ path }: { path: string }) =>
+    hunks.has(relative(repository.top, resolve(files.root, path)));
+  return { task, repository, draft, trailer, isIn, branch: options.branch ?? `agency/${id}` };
 }

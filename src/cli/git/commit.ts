@@ -1,6 +1,8 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { AgencyError } from '../../protocol/errors.ts';
+import { listed } from '../../protocol/text.ts';
+import { say } from '../terminal.ts';
 import { type Hunks, only, withoutIgnored } from './hunks.ts';
 import { Repository } from './repository.ts';
 import { stage, stagedContents, withHunks } from './staging.ts';
@@ -121,7 +123,17 @@ function commitIndex(
   const file = join(scratch, 'message');
   writeFileSync(file, message.replaceAll('\0', ''));
   const options = ['--quiet', `--file=${file}`, verify ? '--verify' : '--no-verify'];
+  const planned = repository.run(['write-tree']);
   repository.run([...settings, 'commit', ...options], { loud: true });
+  const altered = repository.run(['diff-tree', '-r', '--name-only', planned, 'HEAD']);
+  if (altered) {
+    const names = listed(altered.split('\n'));
+    say(
+      `A hook changed the commit, perhaps by adding work of yours: ${names}`,
+      'warning',
+      process.stderr,
+    );
+  }
   return repository.run(['rev-parse', 'HEAD']);
 }
 

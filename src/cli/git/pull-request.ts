@@ -9,18 +9,24 @@ export interface Proposal {
   trailer: string;
   body: string;
   branch: string;
+  /** Whether the user chose that name. */
+  named: boolean;
   base?: string;
 }
 
 /** Pushes the hunks as one commit on what the remote has, and opens a request if its tool is there. */
 export function propose(repository: Repository, draft: Draft, proposal: Proposal) {
-  const { title, trailer, body, branch } = proposal;
+  const { title, trailer, body, named } = proposal;
   const { remote, base } = targetOf(repository, proposal.base);
   const start = `refs/remotes/${remote}/${base}`;
-  // An earlier try may have got as far as the commit.
-  const log = repository.ask(['log', '--format=%B%x00', `${start}..refs/heads/${branch}`, '--']);
-  const made = log?.split('\0').length === 2 && log.includes(trailer);
-  if (!made) commitOnBranch(repository, draft, { branch, base: start });
+  // An earlier try, or `agency commit`, may have made just this commit.
+  const isReady = (name: string) => {
+    const log = repository.ask(['log', '--format=%B%x00', `${start}..refs/heads/${name}`, '--']);
+    return log?.split('\0').length === 2 && log.includes(trailer);
+  };
+  const taken = repository.commitOf(`refs/heads/${proposal.branch}`) && !isReady(proposal.branch);
+  const branch = taken && !named ? `${proposal.branch}-pr` : proposal.branch;
+  if (!isReady(branch)) commitOnBranch(repository, draft, { branch, base: start });
   repository.run(['push', '--set-upstream', '--', remote, branch], { loud: true });
 
   const [tool, ...args] = /gitlab/i.test(repository.run(['remote', 'get-url', '--', remote]))
@@ -70,5 +76,6 @@ function targetOf(repository: Repository, asked?: string): { remote: string; bas
     (name) => name && repository.commitOf(`refs/remotes/${remote}/${name}`),
   );
   if (base) return { remote, base };
-  throw new AgencyError('invalid', `Name a branch of ${remote} with --base, after \`git fetch\`.`);
+  const fault = asked ? `${remote} has no branch ${asked}.` : 'The base branch is not clear.';
+  throw new AgencyError('invalid', `${fault} Name one with --base, after \`git fetch\`.`);
 }

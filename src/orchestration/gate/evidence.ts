@@ -1,5 +1,7 @@
 import { isAbsolute, join } from 'node:path';
+import { readableLines } from '../../memory/digest.ts';
 import { netChanges } from '../../protocol/changes.ts';
+import { clip } from '../../protocol/text.ts';
 import type { FileVersion, ToolResult } from '../../protocol/tools.ts';
 import type { Blobs } from '../../store/blobs.ts';
 import type { TeamStore } from '../../store/store.ts';
@@ -7,11 +9,13 @@ import { readEntry } from '../../workspace/files.ts';
 import { changesOf } from '../history.ts';
 import { resultOf, type TaskState } from '../task-state.ts';
 import { changedPaths, dueChecks, exitOf } from './checks.ts';
-import type { Evidence } from './verdict.ts';
+import type { Comparison, Evidence } from './verdict.ts';
+
+const EXCERPT = { failures: 4, lines: 15, characters: 200 };
 
 export async function gatherEvidence(team: TeamStore, state: TaskState): Promise<Evidence> {
   const { blobs } = team;
-  const failures = new Map<number, { old: string[]; fresh: string[] }>();
+  const failures = new Map<number, Comparison>();
   const doubts = changedPaths(state).length > 0 ? await weakeningBy(team, state) : [];
 
   for (const { index, check } of dueChecks(state)) {
@@ -19,7 +23,11 @@ export async function gatherEvidence(team: TeamStore, state: TaskState): Promise
     if (!baseline || !result || exitOf(baseline) !== 'failed') continue;
     const { compareFailures, testsRun } = await import('./failures.ts');
     const [before, after] = [await wholeOutput(blobs, baseline), await wholeOutput(blobs, result)];
-    if (exitOf(result) === 'failed') failures.set(index, compareFailures(before, after));
+    if (exitOf(result) === 'failed') {
+      const { old, fresh } = compareFailures(before, after);
+      const excerpt = result.log && excerptOn(fresh, after, result.log.ref);
+      failures.set(index, { old, fresh, fixed: compareFailures(after, before).fresh, excerpt });
+    }
 
     const [had, has] = [testsRun(before) ?? 0, testsRun(after) ?? Infinity];
     if (exitOf(result) === 'passed' && has < had) {
@@ -53,7 +61,24 @@ async function weakeningBy(team: TeamStore, { spec, record }: TaskState): Promis
   return findWeakening(texts, commands);
 }
 
-async function wholeOutput(blobs: Blobs, { log, output }: ToolResult): Promise<string> {
-  const note = output.slice(output.lastIndexOf('\n'));
-  return log ? String(await blobs.get(log.hash)) + note : output;
+/** Runners give the details of a failure where they last name it, or else where they first do. */
+function excerptOn(names: string[], output: string, ref: string): string | undefined {
+  const lines = readableLines(output);
+  const starts = names.slice(0, EXCERPT.failures).flatMap((name) => {
+    const has = (line: string) => line.includes(name.slice(name.lastIndexOf(':') + 1).trim());
+    return [lines.findIndex(has), lines.findLastIndex(has)].filter((start) => start >= 0);
+  });
+  const shown = lines.flatMap((line, index) =>
+    starts.some((start) => index >= start && index < start + EXCERPT.lines)
+      ? `${index + 1}: ${clip(line, EXCERPT.characters)}`
+      : [],
+  );
+  return shown[0] && [...shown, `[read_log ref "${ref}" has all of the output.]`].join('\n');
+}
+
+/** An exit code can be a count of failures, and says nothing of which. A time-out does. */
+async function wholeOutput(blobs: Blobs, { log, output, exit_code }: ToolResult): Promise<string> {
+  const end = output.lastIndexOf('\n') + 1;
+  const text = log ? String(await blobs.get(log.hash)) : output.slice(0, end);
+  return `${text.replace(/^\[changed: .*\]$/m, '')}\n${exit_code === undefined ? output.slice(end) : ''}`;
 }

@@ -6,10 +6,19 @@ import type { ToolResult } from '../../protocol/tools.ts';
 import { resultOf, type TaskState } from '../task-state.ts';
 import { changedPaths, type DueCheck, dueChecks, exitOf } from './checks.ts';
 
+/** How a failed check compares with its run on the files as they were before the task. */
+export interface Comparison {
+  old: string[];
+  fresh: string[];
+  fixed: string[];
+  /** What the output says of the fresh ones, if a digest would bury that among the old. */
+  excerpt?: string;
+}
+
 /** What takes more than the log to know. */
 export interface Evidence {
-  /** For each failed check, by its index: which failures were there before the task. */
-  failures: ReadonlyMap<number, { old: string[]; fresh: string[] }>;
+  /** By the index of the check. */
+  failures: ReadonlyMap<number, Comparison>;
   /** How the task has weakened the tests. */
   doubts: string[];
 }
@@ -36,8 +45,10 @@ export function verdictOn(state: TaskState, step: string, evidence: Evidence): E
     [...sentences, gapsIn(state, checks)].filter(Boolean).join(' '),
     ...(doubts.length > 0 ? ['But the task changed the tests:', listed(doubts, '\n')] : []),
   ].join('\n');
-  const advice = outcome === 'failed' && runs.some(({ old }) => old) && OLD_FAILURES_ADVICE;
-  const summary = [detail, ...runs.map(({ report }) => report), advice].filter(Boolean).join('\n');
+  const forAgent = outcome === 'failed';
+  const reports = runs.map((run) => reportOn(run, forAgent));
+  const advice = forAgent && !checks.some((run) => run.outcome === 'failed') && OLD_FAILURES_ADVICE;
+  const summary = [detail, ...reports, advice].filter(Boolean).join('\n');
 
   const { snapshot } = state.requested.find(({ purpose }) => purpose === 'check') ?? {};
   const verification = { verified: outcome === 'passed', detail, snapshot, checks };
@@ -46,18 +57,32 @@ export function verdictOn(state: TaskState, step: string, evidence: Evidence): E
 
 function judgeRun(state: TaskState, { index, check, files }: DueCheck, { failures }: Evidence) {
   const result = resultOf(state, 'check', index) as ToolResult;
-  const exit = exitOf(result);
-  const { old = [], fresh = [] } = failures.get(index) ?? {};
-  const onlyOld = failures.has(index) && fresh.length === 0;
-  const run: CheckRun = {
-    name: check.name,
-    command: check.command,
-    outcome: onlyOld ? 'old_failures' : exit,
-    files,
-  };
-  const mixed = !onlyOld && old.length > 0 && `These failed before the task too: ${listed(old)}`;
-  const report = exit === 'passed' ? '' : [result.output, mixed].filter(Boolean).join('\n');
-  return { run, report, old: onlyOld || old.length > 0 };
+  const comparison = failures.get(index);
+  const outcome = comparison?.fresh.length === 0 ? 'old_failures' : exitOf(result);
+  const run: CheckRun = { name: check.name, command: check.command, outcome, files };
+  return { run, result, comparison };
+}
+
+/** An agent needs the output. A person needs to know what the task has and has not mended. */
+function reportOn(
+  { run, result, comparison }: ReturnType<typeof judgeRun>,
+  forAgent: boolean,
+): string {
+  if (run.outcome === 'passed') return '';
+  const { old = [], fresh = [], fixed = [], excerpt } = comparison ?? {};
+  const list = (title: string, names: string[]) =>
+    names.length > 0 && `${title} (${names.length}):\n  ${listed(names, '\n  ', 8)}`;
+  const parts =
+    run.outcome === 'old_failures' && !forAgent
+      ? [list('Mended', fixed), list('Still failing', old)]
+      : run.outcome === 'failed' && old.length > 0
+        ? [
+            list('New failures', fresh),
+            excerpt ?? result.output,
+            list('Failing before the task too', old),
+          ]
+        : [result.output];
+  return parts.filter(Boolean).join('\n');
 }
 
 function outcomeOf(checks: CheckRun[], { doubts }: Evidence, lastChance: boolean): Outcome {
