@@ -59,7 +59,7 @@ export async function concernsAbout(
   const { judgeCommand } = await import('./policy/judge.ts');
   const scene = await sceneOf(context);
   const judgement = judgeCommand(command, scene, policy);
-  const precious = (judgement.writes ?? []).filter(
+  const precious = judgement.named.filter(
     (real) => isIgnoredIn(context.workspace, real) && scene.owner(real) === 'user',
   );
   const ask = (kind: Concern['kind'], reason: string, more: Partial<Concern>): Concern => {

@@ -37,7 +37,7 @@ export async function sceneOf(setting: Setting): Promise<Scene> {
 /** Change sets say who made most files. Ignored ones and folders must be born during a call. */
 function ownerOf(host: string, { workspace: { folder }, ledger }: Setting): Owner {
   const first = statsOf(host);
-  if (!first) return 'nobody';
+  if (!first) return madeByTask(ledger, relative(folder, host)) ? 'task' : 'nobody';
   if (host === folder || !isWithin(folder, host)) return 'user';
 
   let entries = 0;

@@ -176,7 +176,9 @@ describe.runIf(has('namespaces'))('undo after commands', () => {
     const files = { '.gitignore': '*.db', 'a.db': 'only copy', 'b.db': 'old' };
     const directory = lab.project(files);
     await new Promise((resolve) => setTimeout(resolve, 30));
-    const task = await lab.run([shell('mv a.db moved; sed -i s/old/new/ b.db')], { directory });
+    const task = await lab.run([shell('mv a.db moved; sed -i s/old/new/ b.db; node -v')], {
+      directory,
+    });
     await task.agency('undo', '--yes');
     expect(readFiles(directory)).toEqual(files);
   });

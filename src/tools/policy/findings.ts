@@ -13,7 +13,8 @@ export class Findings {
   /** The path that each of these concerns is about, which does not exist yet. */
   readonly #missing = new Map<Concern, string>();
   readonly #made = new Set<string>();
-  #writes: Set<string> | undefined = new Set();
+  readonly #named = new Set<string>();
+  #writesAnywhere = false;
   #spent = 0;
 
   get concerns(): Concern[] {
@@ -24,7 +25,11 @@ export class Findings {
   }
 
   get writes(): string[] | undefined {
-    return this.#writes && [...this.#writes];
+    return this.#writesAnywhere ? undefined : this.named;
+  }
+
+  get named(): string[] {
+    return [...this.#named];
   }
 
   /** A part that is reached in several ways is reported once. */
@@ -48,11 +53,11 @@ export class Findings {
   }
 
   write(real: string): void {
-    this.#writes?.add(real);
+    this.#named.add(real);
   }
 
   writeAnywhere(): void {
-    this.#writes = undefined;
+    this.#writesAnywhere = true;
   }
 
   spend(work: number): void {

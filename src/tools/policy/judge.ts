@@ -14,6 +14,8 @@ export interface Judgement {
   concerns: Concern[];
   /** The real paths that the command can change. Undefined if it could write anywhere. */
   writes: string[] | undefined;
+  /** Those that it is seen to change, whatever else it may. */
+  named: string[];
 }
 
 /**
@@ -47,5 +49,6 @@ export function judgeCommand(command: string, scene: Scene, layers: PolicyRules[
     verdict: concerns[0]?.verdict ?? 'allow',
     concerns,
     writes: obstacle ? undefined : findings.writes,
+    named: findings.named,
   };
 }
