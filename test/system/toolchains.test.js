@@ -115,8 +115,8 @@ describe.runIf(has('namespaces') && has('a Node that an ordinary user can run'))
           expectVerified(await run([write('notes', 'A change.')]), example.passed);
           expect(mirror.asked).toHaveLength(requests);
 
-          const rewrite = Object.entries(example.project('newer')).map((file) => write(...file));
-          expectVerified(await run([...rewrite, ...installing]), example.passed);
+          writeFiles(directory, example.project('newer'));
+          expectVerified(await run(installing), example.passed);
           expect(contentsOf(lab.home)).toBe(before);
         },
       );
