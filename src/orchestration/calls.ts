@@ -41,7 +41,11 @@ export async function stopProcesses(drive: Drive): Promise<boolean> {
   if (!ledger.lingeringSince) return false;
 
   const { capture } = workspaceOf(drive, journal.state);
-  const found = await capture.inBackground(ledger.lingeringSince);
+  // If the files cannot be read, that fails the task, but must not keep it from ending.
+  const found = await capture.inBackground(ledger.lingeringSince).catch((error) => {
+    if (journal.state.ending) return [];
+    throw error;
+  });
   await journal.record([{ type: 'background.changed', changes: newsTo(ledger, found) }]);
   return true;
 }

@@ -139,6 +139,19 @@ describe('a task', () => {
     ]);
   });
 
+  test.runIf(has('namespaces'))(
+    'ends even if its folder goes while its processes run',
+    async () => {
+      const directory = lab.project();
+      const userDeletes = () => {
+        rmSync(directory, { recursive: true });
+        return write('f', 'x');
+      };
+      const task = await lab.run([shell('sleep 600 &'), userDeletes], { directory });
+      expect(task.record.status).toBe('failed');
+    },
+  );
+
   test('needs no directory', async () => {
     const task = await lab.run([write('f', 'x'), read('f')], { directory: null });
     expect(task.model.results()).toEqual(['Created f.', 'x']);

@@ -224,7 +224,9 @@ describe('any command', () => {
       (inner) => `eval ${quoted(inner)}`,
       (inner) => `trap ${quoted(inner)} EXIT`,
       (inner) => `nohup env A=1 timeout 5 nice bash -lc ${quoted(inner)}`,
-      (inner) => `find . -maxdepth 0 -exec sh -c ${quoted(inner.replaceAll('{}', '"{""}"'))} \\;`,
+      // find would fill in an inner {}, which makes it another command.
+      (inner) =>
+        inner.includes('{}') ? inner : `find . -maxdepth 0 -exec sh -c ${quoted(inner)} \\;`,
       (inner, at) => `sh <<'END${at}'\n${inner}\nEND${at}`,
     );
     fc.assert(

@@ -33,6 +33,8 @@ interface Manner {
   /** A user's rule allows it, which lifts the questions about files in the workspace. */
   trusted?: boolean;
   recursive?: boolean;
+  /** It removes one file for each operand, and no folder's content. */
+  single?: boolean;
 }
 
 export function judgeChange(call: Call, change: Change, path: string, manner: Manner = {}): void {
@@ -67,7 +69,8 @@ function judgePlace(call: Call, change: Change, { real, below }: Place, manner: 
     const owner = isWithin(scene.root, real) ? files.owner(real) : 'user';
     const inProject = real.slice(scene.root.length) + (below ? `/${below}` : '');
     const cache = change === 'delete' && isWithin(scene.root, real) && CACHE.test(inProject);
-    if (cache || owner === 'task') return;
+    const nothingThere = owner === 'nobody' && manner.single && !below;
+    if (cache || nothingThere || owner === 'task') return;
     const kind = change === 'delete' ? change : 'permissions';
     const concern = questionOn(call, kind, `${deed}, which the task did not make.`, details);
     if (owner === 'nobody') findings.raiseUnlessMade(real, concern);
@@ -84,13 +87,15 @@ function zoneOf(scene: Scene, real: string): Zone {
 
 /** Judges what a rule says that a program does to its operands. */
 export function judgeOperands(call: Call, rule: Rule, args: Arguments, trusted: boolean): void {
-  const each = (change: Change, paths = args.operands, recursive = false) => {
-    for (const path of paths) judgeChange(call, change, path, { trusted, recursive });
+  const each = (change: Change, paths = args.operands, manner: Manner = {}) => {
+    for (const path of paths) judgeChange(call, change, path, { ...manner, trusted });
   };
   switch (rule.does) {
     case 'write':
+      each('write');
+      break;
     case 'delete':
-      each(rule.does);
+      each('delete', args.operands, { single: !hasAny(args, ['-r', '-R', '--recursive']) });
       break;
     case 'mkdir':
       each('write');
@@ -102,7 +107,9 @@ export function judgeOperands(call: Call, rule: Rule, args: Arguments, trusted: 
       const modeless = hasAny(args, ['--reference', '-r', '-w', '-x']);
       const executes = !modeless && MAKES_EXECUTABLE.test(args.operands[0] ?? '');
       const change = rule.does === 'chmod' && executes ? 'execute' : 'chmod';
-      each(change, args.operands.slice(modeless ? 0 : 1), hasAny(args, ['-R', '--recursive']));
+      each(change, args.operands.slice(modeless ? 0 : 1), {
+        recursive: hasAny(args, ['-R', '--recursive']),
+      });
       if (args.operands.join() === UNKNOWN) askUnclear(call, 'what this would change');
       break;
     }
