@@ -208,3 +208,7 @@ test("a project's secret files are read, but no link or pipe", () => {
   execFileSync('mkfifo', [join(root, '.env.pipe')]);
   expect(projectSecrets(root)).toEqual([CHOSEN, ...PEM_BODY]);
 });
+
+test('a setting is masked even where it is the value of another', () => {
+  expect(fresh([]).mask('token: DB_PASSWORD=letmein')).not.toContain('letmein');
+});

@@ -29,6 +29,7 @@ const KEY_NAME =
 /** Lexers have tokens and maps have keys, so under these names only a random value counts. */
 const VAGUE_NAME = /[Tt]oken|TOKEN|(?<!PUBLIC|CACHE|GPG)_KEY|(?:^|_)auth$/;
 const EXPRESSION = /[([{]|\w<\w|^\d+:|:$|[,;)]|^[-+*&!@$=<>/\\]|^[\w$]+(?:[?!]?\.|::|->)[a-z_]/i;
+const REREAD = 100;
 const IDENTIFIER = /[a-z\d][A-Z]|_|^[a-z]+\d$/;
 
 /** Secret-named settings in any text: source, config, or a log. */
@@ -53,7 +54,8 @@ export function* byName(text: string): Generator<Span> {
     const variable = operator === '=' && name === name.toUpperCase();
     const value = found[2] ?? found[3] ?? '';
     const { start } = spanOf(found, quoted ? 2 : 3);
-    if (!quoted) read[join] = start + value.length;
+    // A short value may itself be a setting, as in `token: DB_PASSWORD=…`.
+    if (!quoted && value.length > REREAD) read[join] = start + value.length;
     const plausible = operator || isUnmistakable(value, quoted);
     if (plausible && isSecret(value, { telling, quoted, variable }))
       yield { start, end: start + value.length };
