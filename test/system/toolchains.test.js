@@ -1,5 +1,5 @@
 import { execFile, execFileSync } from 'node:child_process';
-import { cpSync, existsSync, readFileSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { describe, expect, onTestFinished, test } from 'vitest';
@@ -7,7 +7,7 @@ import { writeFiles } from '../support/files.js';
 import { CHECKOUT, freshLab, testedBy } from '../support/lab.js';
 import { listener, registry } from '../support/listeners.js';
 import { folderOf, has, ORDINARY_USER, TOOLCHAINS } from '../support/needs.js';
-import { shell, write } from '../support/scripted-model.js';
+import { read, shell, write } from '../support/scripted-model.js';
 import { EXAMPLES, REGISTRY } from '../support/toolchains.js';
 
 const USERS = [['an ordinary user', ORDINARY_USER], ...(ORDINARY_USER.uid ? [['root', {}]] : [])];
@@ -120,6 +120,36 @@ describe.runIf(has('namespaces') && has('a Node that an ordinary user can run'))
           expect(contentsOf(lab.home)).toBe(before);
         },
       );
+    });
+
+    test('a worktree and a baseline write in shared folders, and leave nothing behind', async () => {
+      const { lab, handOver } = await labOf(user);
+      const packages = Array.from({ length: 300 }, (_, i) => [`node_modules/p/${i}`, '']);
+      const check = 'mkdir -p node_modules/p/ro/in && chmod 555 node_modules/p/ro && grep good f';
+      const directory = lab.project({
+        ...testedBy(check),
+        ...Object.fromEntries(packages),
+        f: 'good',
+      });
+      handOver();
+      const script = [write('f', 'bad'), { text: 'Done.' }, write('f', 'good again')];
+      const task = await lab.run([shell('true'), read('f'), ...script], {
+        directory,
+        worktree: true,
+      });
+      expectVerified(task, /good again/);
+      expect(task.results.map(({ exit_code }) => exit_code).filter((code) => code >= 0)).toEqual([
+        0, 1, 0, 0,
+      ]);
+
+      await lab.agency(['merge', task.id], user);
+      expect([task.file('f'), existsSync(task.path('node_modules/p/ro'))]).toEqual([
+        'good again',
+        false,
+      ]);
+      expect(
+        ['worktrees', 'scratch'].flatMap((name) => readdirSync(join(lab.state, name))),
+      ).toEqual([]);
     });
 
     test('a test starts a server on its own loopback, at a port that is taken outside', async () => {

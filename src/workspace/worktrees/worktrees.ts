@@ -1,4 +1,4 @@
-import { rm } from 'node:fs/promises';
+import { chmod, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { WorkspaceSpec, Worktree } from '../../protocol/task.ts';
 import { copyProject } from './copy.ts';
@@ -28,7 +28,19 @@ export async function makeWorktree(
   }
 }
 
-/** A command can leave files that it made undeletable. That must not keep a task from ending. */
+/** What cannot be removed stays: that must not keep a task from ending. */
 export function removeFolder(folder: string): Promise<void> {
-  return rm(folder, { recursive: true, force: true }).catch(() => {});
+  const remove = () => rm(folder, { recursive: true, force: true });
+  return remove()
+    .catch(() => unlock(folder).then(remove))
+    .catch(() => {});
+}
+
+/** Commands and overlays leave folders that not even their owner may enter. */
+async function unlock(folder: string): Promise<void> {
+  await chmod(folder, 0o700);
+  for (const entry of await readdir(folder, { withFileTypes: true })) {
+    // The first try may still be removing some.
+    if (entry.isDirectory()) await unlock(join(folder, entry.name)).catch(() => {});
+  }
 }
