@@ -59,14 +59,19 @@ test("a team sees nothing of another's", async () => {
   const [ours, theirs] = [store.team('ours'), store.team('theirs')];
   const to = await create(ours);
   const hash = await ours.blobs.put(Buffer.from([0, 255]));
-  const { token, token_id } = await ours.tokens.create('me', 'ci', 'reader');
-  await theirs.tokens.revoke(token_id);
+  const { token, ...info } = await ours.tokens.create('me', 'ci', 'reader');
+  await ours.permissions.grant('/project', ['run x'], 'me');
+  await ours.permissions.trust('/project', ['reach x'], 'me');
 
   expect([
     await theirs.log.read('a1'),
     await theirs.records.newest(9),
     await theirs.tokens.list(),
-  ]).toEqual([[], [], []]);
+    await theirs.permissions.grants(),
+    await theirs.permissions.trustedSettings('/project'),
+    await theirs.audit.page({ limit: 9 }),
+  ]).toEqual(Array(6).fill([]));
+  await theirs.tokens.revoke(info, 'them');
   await expect(theirs.records.get('a1')).rejects.toThrow('No task');
   await expect(theirs.blobs.get(hash)).rejects.toThrow('no blob');
   await expect(theirs.log.append({ to, drafts: [END] })).rejects.toThrow(LogMoved);
