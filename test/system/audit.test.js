@@ -156,6 +156,15 @@ describe.runIf(has('namespaces'))('secrets', () => {
     expect(task.file('.env')).toBe(files['.env']);
   });
 
+  test('that the agent has made up itself do not stand in the way of its edits', async () => {
+    const line = `token = '${TOKEN}'`;
+    const task = await lab.run([
+      write('fixture.py', line),
+      edit('fixture.py', line, `${line} # fake`),
+    ]);
+    expect(task.file('fixture.py')).toBe(`${line} # fake`);
+  });
+
   test("in a check's command reach only the command", async () => {
     const check = `echo postgres://app:${PASSWORD}@localhost/db > seen`;
     const task = await lab.run([], { files: testedBy(check) });

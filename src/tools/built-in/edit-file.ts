@@ -30,7 +30,12 @@ export const editFile = defineTool({
 
     // The edits go onto the file as it is now, so what others changed elsewhere in it stays.
     const shown = workspace.masker.maskFile(location.path, before.content);
-    const masked = applyEdits(shown, edits);
+    // The agent may quote a made-up secret that it has written itself.
+    const asShown = (old: string) => (shown.includes(old) ? old : workspace.masker.mask(old));
+    const masked = applyEdits(
+      shown,
+      edits.map((edit) => ({ ...edit, old: asShown(edit.old) })),
+    );
     if (masked.equals(shown)) throw new Error(`These edits leave ${path} as it is.`);
     const known = ledger.seen.get(location.path) === before.version.hash;
     return prepareWrite(target, { masked, known, output: `Edited ${path}.` }, workspace);
