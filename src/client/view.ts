@@ -2,7 +2,7 @@ import type { EventOf, StreamItem, TaskEvent } from '../protocol/events.ts';
 import type { Usage } from '../protocol/models.ts';
 import { textOf } from '../protocol/parts.ts';
 import type { TaskRecord } from '../protocol/task.ts';
-import { grouped, headline, plural, shortId } from '../protocol/text.ts';
+import { grouped, headline, plural, shortId, untilTrusted } from '../protocol/text.ts';
 
 export type Tone = 'plain' | 'quiet' | 'good' | 'warning' | 'bad';
 
@@ -45,14 +45,7 @@ function linesOf(event: TaskEvent): Entry[] {
       const models = new Set(Object.values(event.agents).map(({ routes }) => routes[0]?.name));
       return [
         line('quiet', [`Task ${shortId(event.task_id)}`, event.pipeline.id, ...models].join(' · ')),
-        ...(event.withheld
-          ? [
-              line(
-                'warning',
-                `Until you run \`agency trust\`, commands cannot: ${event.withheld.join('; ')}`,
-              ),
-            ]
-          : []),
+        ...(event.withheld ? [line('warning', untilTrusted(event.withheld))] : []),
       ];
     }
     case 'task.progress':

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { listFolder } from '../workspace/files.ts';
 import { IgnoreRules } from '../workspace/ignore-rules.ts';
+import { unlessUnreadable } from '../workspace/paths.ts';
 
 const BUDGET_CHARACTERS = 900;
 /** A longer list is rarely what a task needs, and would crowd out the other folders. */
@@ -50,13 +51,9 @@ function isFolder({ name }: Node): boolean {
   return name.endsWith('/');
 }
 
+/** A folder that is not ours to read is shown without its content. */
 function namesIn(folder: string): string[] {
-  try {
-    return listFolder(folder);
-  } catch {
-    // A folder that is not ours to read is shown without its content.
-    return [];
-  }
+  return unlessUnreadable(() => listFolder(folder)) ?? [];
 }
 
 function render(nodes: Node[]): string {

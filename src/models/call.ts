@@ -1,7 +1,8 @@
 import type { JSONSchema7 } from '@ai-sdk/provider';
+import type { Environment } from '../protocol/environment.ts';
 import type { Route, Usage } from '../protocol/models.ts';
 import { priceUsage } from './cost.ts';
-import { type Environment, readKey } from './credentials.ts';
+import { readKey } from './credentials.ts';
 import { classify } from './failure.ts';
 import { networkFor } from './network.ts';
 import { type Message, toPrompt } from './prompt.ts';

@@ -1,7 +1,6 @@
+import type { Environment } from '../protocol/environment.ts';
 import type { Route } from '../protocol/models.ts';
 import { newId, sha256 } from '../store/hashes.ts';
-
-export type Environment = Readonly<Record<string, string | undefined>>;
 
 /** Keys pasted from a file often bring a line ending along. */
 export function readKey(env: Environment, variable: string): string | undefined {

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import http from 'node:http';
+import type { Environment } from '../protocol/environment.ts';
 import { messageOf } from '../protocol/errors.ts';
 import { proxyFor, proxyVariable } from '../protocol/proxy-variables.ts';
-import type { Environment } from './credentials.ts';
 import { ModelFailure } from './failure.ts';
 
 /** How one task's submitter reaches one provider. */

@@ -1,9 +1,10 @@
 import { BaseUrl, type ModelConfig, type UserConfig } from '../protocol/config.ts';
+import type { Environment } from '../protocol/environment.ts';
 import { AgencyError } from '../protocol/errors.ts';
 import { describeIssues } from '../protocol/issues.ts';
 import type { Route } from '../protocol/models.ts';
 import catalog from './catalog.json' with { type: 'json' };
-import { type Environment, fingerprintsOf, readKey } from './credentials.ts';
+import { fingerprintsOf, readKey } from './credentials.ts';
 import { networkVariables } from './network.ts';
 import { asPreset, PRESETS, type Preset, VENDORS } from './presets.ts';
 

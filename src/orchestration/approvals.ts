@@ -1,4 +1,5 @@
-import { type Environment, missingKeys } from '../models/credentials.ts';
+import { missingKeys } from '../models/credentials.ts';
+import type { Environment } from '../protocol/environment.ts';
 import { AgencyError } from '../protocol/errors.ts';
 import type { EventDraft } from '../protocol/events.ts';
 import type { ApprovalDraft, OpenApproval } from '../protocol/task.ts';

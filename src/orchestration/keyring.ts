@@ -1,4 +1,5 @@
-import { changedVariables, type Environment, readKey } from '../models/credentials.ts';
+import { changedVariables, readKey } from '../models/credentials.ts';
+import type { Environment } from '../protocol/environment.ts';
 import type { Route } from '../protocol/models.ts';
 import type { TaskSpec } from '../protocol/task.ts';
 

@@ -1,4 +1,4 @@
-import type { Environment } from '../models/credentials.ts';
+import type { Environment } from '../protocol/environment.ts';
 import { AgencyError } from '../protocol/errors.ts';
 import type { TaskEvent } from '../protocol/events.ts';
 import { LIMITS } from '../protocol/limits.ts';

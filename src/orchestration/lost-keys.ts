@@ -1,4 +1,4 @@
-import type { Environment } from '../models/credentials.ts';
+import type { Environment } from '../protocol/environment.ts';
 import type { ApprovalDraft, TaskRecord } from '../protocol/task.ts';
 import { isFinished } from '../protocol/task-record.ts';
 import { shortId } from '../protocol/text.ts';

@@ -30,6 +30,10 @@ export function listed(items: readonly string[], separator = ', ', limit = 20): 
   return [...items.slice(0, limit), ...more].join(separator);
 }
 
+export function untilTrusted(settings: readonly string[]): string {
+  return `Until you run \`agency trust\`, commands cannot: ${settings.join('; ')}`;
+}
+
 export function shortId(id: string): string {
   return id.slice(0, 8);
 }

@@ -6,10 +6,11 @@ import { messageOf } from '../protocol/errors.ts';
 import type { LocalHome } from '../protocol/local-home.ts';
 import type { Finding, Input } from '../protocol/methods.ts';
 import { PolicyRules } from '../protocol/policy.ts';
+import { untilTrusted } from '../protocol/text.ts';
 import type { TeamStore } from '../store/store.ts';
 import { PROJECT_CONFIG } from '../workspace/project.ts';
 import type { Sandbox } from '../workspace/sandbox/sandbox.ts';
-import { commandsOf, placeOf } from './project.ts';
+import { commandsOf, placeOf, projectConfig } from './project.ts';
 import { trustOf } from './trust.ts';
 import { loadYaml } from './yaml-file.ts';
 
@@ -56,7 +57,7 @@ export async function diagnose(
   };
   // A fault in the project's config is named under "tests".
   const trust = await (async () => trustOf(team, placeOf(directory, home).root))().catch(() => {});
-  const ignored = `Until you run \`agency trust\`, commands cannot: ${trust?.settings.join('; ')}`;
+  const ignored = untilTrusted(trust?.settings ?? []);
   return [
     config,
     ...(trust?.trusted === false
@@ -76,7 +77,7 @@ export async function diagnose(
     }),
     check('tests', () => {
       const place = placeOf(directory, home);
-      const tests = commandsOf(place, env)
+      const tests = commandsOf(place, projectConfig(place.root), env)
         .checks.map(({ name }) => name)
         .join('; ');
       if (tests) return ok(`${tests}, for ${place.root} (not tried here)`);

@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import { ATTACHMENT_REF } from '../agents/briefing.ts';
 import { digest, withinLineLimit } from '../memory/digest.ts';
 import { layoutOf } from '../memory/layout.ts';
-import type { Environment } from '../models/credentials.ts';
 import { resolveRoutes } from '../models/routes.ts';
 import { secretsOf } from '../orchestration/keyring.ts';
 import type { Submission } from '../orchestration/lifecycle.ts';
 import type { Runtime } from '../orchestration/runtime.ts';
 import { UserConfig } from '../protocol/config.ts';
+import type { Environment } from '../protocol/environment.ts';
 import { AgencyError } from '../protocol/errors.ts';
 import type { EventOf } from '../protocol/events.ts';
 import type { LocalHome } from '../protocol/local-home.ts';
@@ -21,7 +21,7 @@ import type { Caller } from '../store/tokens.ts';
 import { maskConfigured } from '../workspace/masking/config-secrets.ts';
 import { toolchainOf } from '../workspace/toolchain.ts';
 import { agentNamed, pipelineNamed } from './definitions.ts';
-import { commandsOf, placeOf } from './project.ts';
+import { commandsOf, placeOf, projectConfig } from './project.ts';
 import { settingOf } from './setting.ts';
 import { loadYaml } from './yaml-file.ts';
 
@@ -72,11 +72,12 @@ export async function planTask(
 
   const place = placeOf(directoryOf(request, parent) ?? newFolder(host.home, taskId), host.home);
   const { attachment, idempotency_key: key } = request;
+  const project = projectConfig(place.root);
   const { workspace, policy, withheld } =
-    parent ?? (await settingOf(team, place, { ...host, env, config }));
+    parent ?? (await settingOf(team, place, project, { ...host, env, config }));
   const masker = workspaces.masker(place.root, secretsOf({ agents, workspace }, env));
   const { checks = [], setup } = steps.some((step) => 'check' in step)
-    ? commandsOf(place, env)
+    ? commandsOf(place, project, env)
     : {};
   const masked = (check: Check) => ({
     ...check,
@@ -101,7 +102,7 @@ export async function planTask(
       attachment: attachment?.trim()
         ? await attach(masker.mask(attachment), team.blobs)
         : undefined,
-      workspace: { ...workspace, toolchain: toolchainOf(env) },
+      workspace: parent ? { ...workspace, toolchain: toolchainOf(env) } : workspace,
       policy,
       withheld,
       layout: layoutOf(place.directory),

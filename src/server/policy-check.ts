@@ -7,7 +7,7 @@ import { concernsAbout } from '../tools/command-permit.ts';
 import { newLedger } from '../tools/ledger.ts';
 import { reasonsOf, unsettled } from '../tools/questions.ts';
 import type { Host } from './intake.ts';
-import { placeOf } from './project.ts';
+import { placeOf, projectConfig } from './project.ts';
 import { settingOf } from './setting.ts';
 import { loadYaml } from './yaml-file.ts';
 
@@ -20,7 +20,8 @@ export async function checkPolicy(
 ): Promise<Output<'policy.check'>> {
   const env = sent ?? own;
   const config = loadYaml(UserConfig, home.configFile);
-  const setting = await settingOf(team, placeOf(directory, home), { home, env, config });
+  const place = placeOf(directory, home);
+  const setting = await settingOf(team, place, projectConfig(place.root), { home, env, config });
   const spec = setting.workspace;
   const taskId = newId();
   const workspace = workspaces.open(team, { taskId, spec, env: () => env, keys: () => [] });

@@ -1,6 +1,6 @@
 import { isAbsolute, join, relative } from 'node:path';
-import type { Environment } from '../models/credentials.ts';
 import { ProjectConfig } from '../protocol/config.ts';
+import type { Environment } from '../protocol/environment.ts';
 import { AgencyError } from '../protocol/errors.ts';
 import type { LocalHome } from '../protocol/local-home.ts';
 import type { TaskSpec } from '../protocol/task.ts';
@@ -36,9 +36,10 @@ export function projectConfig(root: string): ProjectConfig {
 /** The configured or detected commands, as they must be run from the task's directory. */
 export function commandsOf(
   { root, directory }: Place,
+  project: ProjectConfig,
   env: Environment,
 ): Pick<TaskSpec, 'checks' | 'setup'> {
-  const { test_command, test_timeout_ms, setup_command, checks, services } = projectConfig(root);
+  const { test_command, test_timeout_ms, setup_command, checks, services } = project;
   const toRoot = directory === root ? '' : `cd ${relative(directory, root)}; `;
   const fixed = ({ name, command, paths, timeout_ms, lease }: ProjectConfig['checks'][number]) => ({
     name: name ?? command,

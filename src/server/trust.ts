@@ -1,5 +1,6 @@
-import { type Environment, fingerprintsOf } from '../models/credentials.ts';
+import { fingerprintsOf } from '../models/credentials.ts';
 import type { ProjectConfig } from '../protocol/config.ts';
+import type { Environment } from '../protocol/environment.ts';
 import { AgencyError } from '../protocol/errors.ts';
 import type { Output } from '../protocol/methods.ts';
 import type { TeamStore } from '../store/store.ts';

@@ -3,13 +3,12 @@ import { isOwnChange } from '../protocol/changes.ts';
 import type { Concern } from '../protocol/policy.ts';
 import type { Opened } from '../workspace/commands.ts';
 import { placeholderIn } from '../workspace/masking/masker.ts';
-import { admits, destinationOf } from '../workspace/network/hosts.ts';
+import { admits, destinationOf, HOST_PATTERN } from '../workspace/network/hosts.ts';
 import { isIgnoredIn, sceneOf } from './command-scene.ts';
 import { type CallContext, Refusal, type ToolContext } from './tool.ts';
 
 /** `npm test` may do these unseen, so it would only be noise to ask when a config spells them out. */
 const ROUTINE_IN_CHECKS: Concern['kind'][] = ['unknown', 'unclear', 'delete', 'permissions'];
-const HOST_GRANT = 'host ';
 
 export interface Permit {
   opened: Opened;
@@ -29,10 +28,10 @@ export async function permitCommand(command: string, context: CallContext): Prom
   }
   const { concerns, writes, precious } = await concernsAbout(command, context);
   const pathsOf = (some: Concern[]) => [...new Set(some.flatMap(({ paths }) => paths ?? []))];
-  const granted = [...(await context.grants())].filter((each) => each.startsWith(HOST_GRANT));
+  const granted = [...(await context.grants())].filter((each) => each.startsWith(HOST_PATTERN));
   const hosts = new Set([
     ...concerns.flatMap(({ hosts }) => hosts ?? []),
-    ...granted.map((pattern) => pattern.slice(HOST_GRANT.length)),
+    ...granted.map((pattern) => pattern.slice(HOST_PATTERN.length)),
   ]);
   const outside = pathsOf(concerns.filter(({ kind }) => kind === 'outside'));
   const opened = { paths: outside, hosts: [...hosts].sort() };
@@ -72,7 +71,7 @@ export async function concernsAbout(
   const online = concerns.some(({ kind }) => kind === 'network');
   const { blocked } = ledger;
   for (const host of blocked && (online || blocked.command === command) ? blocked.hosts : []) {
-    const more = { hosts: [host], pattern: HOST_GRANT + host };
+    const more = { hosts: [host], pattern: HOST_PATTERN + host };
     concerns.push(ask('network', `An earlier command was kept from ${host}.`, more));
   }
 

@@ -3,7 +3,7 @@ import { join, relative } from 'node:path';
 import { remoteHosts } from '../workspace/git-config.ts';
 import { IgnoreRules } from '../workspace/ignore-rules.ts';
 import { registryHosts } from '../workspace/network/registries.ts';
-import { isFolder, isWithin } from '../workspace/paths.ts';
+import { isFolder, isWithin, unlessUnreadable } from '../workspace/paths.ts';
 import { type Ledger, madeByTask } from './ledger.ts';
 import type { Owner, Scene } from './policy/scene.ts';
 import type { ToolContext } from './tool.ts';
@@ -73,18 +73,10 @@ function isIgnored(root: string, path: string, isFolder: boolean): boolean {
 }
 
 function statsOf(path: string): Stats | undefined {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
+  return unlessUnreadable(() => lstatSync(path, { throwIfNoEntry: false }));
 }
 
+/** What the server may not list, commands may not either. */
 function namesIn(folder: string): string[] {
-  try {
-    return isFolder(folder) ? readdirSync(folder) : [];
-  } catch {
-    // What the server may not list, commands may not either.
-    return [];
-  }
+  return unlessUnreadable(() => (isFolder(folder) ? readdirSync(folder) : [])) ?? [];
 }

@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { join } from 'node:path';
 import type { Checkout } from './checkout.ts';
-import { isWithin } from './paths.ts';
+import { moved } from './paths.ts';
 import { Output } from './sandbox/output.ts';
 import type { Boundary, Sandbox } from './sandbox/sandbox.ts';
 import { type Exit, orphanedAt, Shell } from './sandbox/shell.ts';
@@ -99,8 +99,4 @@ export class Commands {
   get #spool(): string {
     return join(this.parts.scratch, 'output');
   }
-}
-
-function moved(path: string, from: string, to: string): string {
-  return isWithin(from, path) ? join(to, relative(from, path)) : path;
 }

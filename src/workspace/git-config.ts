@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
 import { gitFolders, readIfFile } from './git-folders.ts';
-import { isWithin, upToRepositoryTop } from './paths.ts';
+import { isWithin, repositoryTop } from './paths.ts';
 
 const REMOTE = /^\[remote "([^"]*)"\][^[]*?^\s*url\s*=\s*(\S+)/gm;
 const HOST = /^(?:(https?):\/\/|\w+:\/\/)?(?:[^@/]*@)?([\w.-]+)(?::(\d+)\/|[:/])/;
@@ -24,6 +24,6 @@ export function hookFolders(root: string): string[] {
 
 /** It is read as text, since git could start programs that it names. */
 function configAround(root: string): { top: string; text: string } {
-  const top = upToRepositoryTop(root).at(-1) ?? root;
+  const top = repositoryTop(root);
   return { top, text: String(readIfFile(join(gitFolders(top).common, 'config')) ?? '') };
 }

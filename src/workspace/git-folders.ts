@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { MIB } from '../protocol/limits.ts';
+import { unlessUnreadable } from './paths.ts';
 
 const MAX_BYTES = 256 * MIB;
 
@@ -17,13 +18,4 @@ export function readIfFile(file: string): Buffer | undefined {
     const stats = statSync(file, { throwIfNoEntry: false });
     return stats?.isFile() && stats.size <= MAX_BYTES ? readFileSync(file) : undefined;
   });
-}
-
-/** Files come and go during a scan, and some are not ours to read. */
-export function unlessUnreadable<Result>(read: () => Result): Result | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
 }

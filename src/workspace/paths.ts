@@ -1,5 +1,5 @@
 import { existsSync, lstatSync, readlinkSync, realpathSync, statSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import { codeOf } from '../protocol/errors.ts';
 
 /** Whether `path` is `folder` or lies below it. Both are absolute and normalised. */
@@ -37,4 +37,27 @@ export function upToRepositoryTop(directory: string): string[] {
     folder = dirname(folder);
   }
   return folders;
+}
+
+export function repositoryTop(directory: string): string {
+  return upToRepositoryTop(directory).at(-1) ?? directory;
+}
+
+/** The same place in another folder. A path that is not in `from` stays as it is. */
+export function moved(path: string, from: string, to: string): string {
+  return isWithin(from, path) ? join(to, relative(from, path)) : path;
+}
+
+/** A project that itself lies in a hidden folder is not hidden from its own task. */
+export function hides(secret: string, path: string, root: string): boolean {
+  return isWithin(secret, path) && !(isWithin(root, path) && isWithin(secret, root));
+}
+
+/** Files come and go, and some are not ours to read. */
+export function unlessUnreadable<Result>(read: () => Result): Result | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
 }

@@ -1,3 +1,5 @@
+import type { Environment } from '../protocol/environment.ts';
+
 const NAMES = [
   'PATH HOME USER LOGNAME SHELL LANG LANGUAGE TZ CI',
   'VIRTUAL_ENV PYTHON[A-Z]+ NODE_(PATH|OPTIONS|ENV) CLASSPATH',
@@ -27,7 +29,7 @@ export function withoutLogins(text: string): string {
  * The variables that choose a submitter's tools. They are stored with the task and given to its
  * commands, so this is a list of what is safe, not of what is secret.
  */
-export function toolchainOf(env: Readonly<Record<string, string | undefined>>) {
+export function toolchainOf(env: Environment) {
   const toolchain: Record<string, string> = {};
   for (const [name, value] of Object.entries(env)) {
     if (value === undefined || !TOOLCHAIN.test(name)) continue;

@@ -2,7 +2,7 @@ import { lstatSync, readlinkSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import type { WorkspaceSpec } from '../protocol/task.ts';
 import { hookFolders } from './git-config.ts';
-import { isFolder, isWithin } from './paths.ts';
+import { hides, isFolder, isWithin, moved, unlessUnreadable } from './paths.ts';
 import type { Sandbox } from './sandbox/sandbox.ts';
 
 const MAX_LINKS = 40;
@@ -14,6 +14,10 @@ const IN_TEMP = /^(?:\/var)?\/tmp(?=$|\/+([^/]*))/;
 /** Their links lead somewhere else for each process. */
 const PER_PROCESS = /^\/(proc|dev\/(fd|std\w+))(\/|$)/;
 
+/**
+ * Anything goes in `scratch`: the task's private /tmp, caches, /dev/null and the like. Nothing may
+ * be written in `protected` (.git and .agency), `secret` or `system`.
+ */
 export type Zone = 'workspace' | 'scratch' | 'protected' | 'secret' | 'system' | 'outside';
 
 export interface ViewParts {
@@ -54,8 +58,7 @@ export class View {
   /** Where the server finds what the task sees at a real path. */
   onHost(real: string): string {
     const { root, worktree } = this.parts.spec;
-    const copied = worktree && isWithin(root, real) && !this.isBorrowed(real);
-    return copied ? join(worktree.folder, relative(root, real)) : real;
+    return worktree && !this.isBorrowed(real) ? moved(real, root, worktree.folder) : real;
   }
 
   isBorrowed(real: string): boolean {
@@ -68,10 +71,8 @@ export class View {
     const inside = isWithin(spec.root, real);
     if (isWithin(temp, real) || isWithin(cache, real)) return 'scratch';
 
-    // A project that itself lies in a hidden folder is not hidden from its own task.
     const [path, root] = [real.toLowerCase(), spec.root.toLowerCase()];
-    const hides = (secret: string) => isWithin(secret, path) && !(inside && isWithin(secret, root));
-    if (this.#secrets.some(hides)) return 'secret';
+    if (this.#secrets.some((secret) => hides(secret, path, root))) return 'secret';
     if (PROTECTED.test(inside ? relative(spec.root, real) : real)) return 'protected';
     if (inside) return this.#holdsHooks(real) ? 'protected' : 'workspace';
     if (HARMLESS_DEVICE.test(real)) return 'scratch';
@@ -94,12 +95,9 @@ export class View {
   #linkAt(real: string): string | undefined {
     if (PER_PROCESS.test(real)) return undefined;
     const host = this.onHost(real);
-    try {
-      const isLink = lstatSync(host, { throwIfNoEntry: false })?.isSymbolicLink();
-      return isLink ? readlinkSync(host) : undefined;
-    } catch {
-      // What the server may not look at, commands may not pass through either.
-      return undefined;
-    }
+    // What the server may not look at, commands may not pass through either.
+    return unlessUnreadable(() =>
+      lstatSync(host, { throwIfNoEntry: false })?.isSymbolicLink() ? readlinkSync(host) : undefined,
+    );
   }
 }

@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import { join, relative, resolve } from 'node:path';
+import type { Environment } from '../protocol/environment.ts';
 import type { WorkspaceSpec } from '../protocol/task.ts';
 import type { Blobs } from '../store/blobs.ts';
 import { Capture } from './changes/capture.ts';
@@ -28,7 +29,7 @@ export interface WorkspaceParts {
   taskId: string;
   spec: WorkspaceSpec;
   /** The submitter's variables. */
-  env(): Readonly<Record<string, string | undefined>>;
+  env(): Environment;
   checkout: Checkout;
   blobs: Blobs;
   leases: Leases;

@@ -1,11 +1,12 @@
 import { basename, dirname } from 'node:path';
 import { isWithin } from '../../workspace/paths.ts';
+import type { Zone } from '../../workspace/view.ts';
 import { type Arguments, hasAny, valuesOf } from './arguments.ts';
 import { ask, askUnclear, type Call, deny, questionOn } from './call.ts';
 import { absolute, type Place } from './files.ts';
 import { SOME, UNKNOWN } from './marks.ts';
 import type { Rule } from './programs.ts';
-import type { Scene, Zone } from './scene.ts';
+import type { Scene } from './scene.ts';
 
 const STREAM = /^\/dev\/(null|stdout|stderr|tty|fd\/\d+)$/;
 const CACHE = /\/(__pycache__|\.(pytest|mypy|ruff)_cache)(\/|$)|\.py[co]$/;

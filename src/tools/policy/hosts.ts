@@ -1,6 +1,7 @@
+import { HOST_PATTERN } from '../../workspace/network/hosts.ts';
+import { REGISTRIES } from '../../workspace/network/registries.ts';
 import { ask, type Call } from './call.ts';
 import { isKnown, UNKNOWN } from './marks.ts';
-import { REGISTRIES } from './scene.ts';
 
 const LOOPBACK = /^(localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1\])(:|$)/;
 const HAS_SCHEME = /^[a-z][\w+]*:\/\//i;
@@ -43,7 +44,7 @@ export function askHosts(call: Call, hosts: string[]): void {
     else
       ask(call, 'network', `This would connect to ${host}.`, {
         hosts: [host],
-        pattern: `host ${host}`,
+        pattern: HOST_PATTERN + host,
       });
   }
 }

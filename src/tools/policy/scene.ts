@@ -1,23 +1,5 @@
-export const REGISTRIES = [
-  'npm',
-  'pypi',
-  'cargo',
-  'go',
-  'maven',
-  'gradle',
-  'gem',
-  'composer',
-  'nuget',
-  'conda',
-] as const;
-export type Registry = (typeof REGISTRIES)[number];
-
-/**
- * Anything goes in `scratch`: the task's private /tmp, caches, /dev/null and the like. Nothing may
- * be written in `protected` (.git and .agency), `secret` or `system`.
- */
-export type Zone = 'workspace' | 'scratch' | 'protected' | 'secret' | 'system' | 'outside';
-
+import type { Registry } from '../../workspace/network/registries.ts';
+import type { Zone } from '../../workspace/view.ts';
 /** `nobody`: it does not exist. `task`: the task made it, and all that is below it. */
 export type Owner = 'nobody' | 'task' | 'user';
 

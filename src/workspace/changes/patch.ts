@@ -7,7 +7,7 @@ import { looksBinary } from '../../protocol/text.ts';
 import type { FileChange, FileVersion } from '../../protocol/tools.ts';
 import type { Blobs } from '../../store/blobs.ts';
 import { shareEventLoop } from '../../store/slices.ts';
-import { upToRepositoryTop } from '../paths.ts';
+import { repositoryTop } from '../paths.ts';
 
 /** Nothing if it is binary or was not kept. A file that does not exist is empty. */
 export async function textOf(blobs: Blobs, version: FileVersion | null) {
@@ -29,7 +29,7 @@ export async function renderPatch(
   root: string,
   changes: readonly FileChange[],
 ): Promise<string> {
-  const top = upToRepositoryTop(root).at(-1) ?? root;
+  const top = repositoryTop(root);
   let patch = '';
   for (const change of changes) {
     const { path, before, after } = change;

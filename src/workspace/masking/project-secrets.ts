@@ -1,7 +1,7 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { listFolder, readFile } from '../files.ts';
-import { existing } from '../paths.ts';
+import { existing, unlessUnreadable } from '../paths.ts';
 import { secretsIn } from './masker.ts';
 import { holdsSecrets } from './secret-files.ts';
 
@@ -14,7 +14,7 @@ export function projectSecrets(root: string): string[] {
   const folders = existing([root]).map((path) => ({ path, depth: 0 }));
   const files: string[] = [];
   for (const { path, depth } of folders) {
-    for (const name of orNothing(() => listFolder(path))) {
+    for (const name of unlessUnreadable(() => listFolder(path)) ?? []) {
       if (holdsSecrets(name) || KEY_FILE.test(name)) files.push(join(path, name));
       const room = depth < LIMITS.depth && folders.length < LIMITS.folders;
       if (room && name.endsWith('/') && !NOT_THE_PROJECTS.test(name)) {
@@ -22,7 +22,9 @@ export function projectSecrets(root: string): string[] {
       }
     }
   }
-  return files.slice(0, LIMITS.files).flatMap((file) => orNothing(() => valuesIn(file)));
+  return files
+    .slice(0, LIMITS.files)
+    .flatMap((file) => unlessUnreadable(() => valuesIn(file)) ?? []);
 }
 
 function valuesIn(file: string): string[] {
@@ -30,13 +32,4 @@ function valuesIn(file: string): string[] {
   if (!content) return [];
   const spans = secretsIn(content.toString('latin1'), file);
   return [...new Set(spans.map(({ start, end }) => content.toString('utf8', start, end)))];
-}
-
-/** A link, a pipe or an unreadable file is no reason to fail a task. */
-function orNothing(read: () => string[]): string[] {
-  try {
-    return read();
-  } catch {
-    return [];
-  }
 }

@@ -6,6 +6,9 @@ export interface Destination {
   port: number;
 }
 
+/** What stands before a host in the pattern that "always" stores. */
+export const HOST_PATTERN = 'host ';
+
 const WEB_PORTS = [80, 443];
 const WELL_FORMED = /^(?=.{1,253}$)([\w-]+(\.[\w-]+)*|\[[\da-f:]+\])$/;
 

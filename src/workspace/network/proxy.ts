@@ -2,18 +2,17 @@ import { lookup } from 'node:dns';
 import http from 'node:http';
 import { connect, isIP, type LookupFunction } from 'node:net';
 import { type Duplex, pipeline } from 'node:stream';
+import type { Environment } from '../../protocol/environment.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { proxyFor } from '../../protocol/proxy-variables.ts';
 import type { Gate } from './gate.ts';
 import { type Destination, destinationOf, unbracketed } from './hosts.ts';
 
-type ProxyEnv = Readonly<Record<string, string | undefined>>;
-
 const HOP_BY_HOP = /^(connection|keep-alive|proxy-.*|te|trailer|upgrade)$/;
 const REFUSAL = 'The sandbox lets a command reach only approved hosts.';
 
 /** An HTTP proxy to the hosts that `gate` admits. It does not listen: hand it connections. */
-export function createProxy(gate: Gate, env: ProxyEnv): http.Server {
+export function createProxy(gate: Gate, env: Environment): http.Server {
   const direct = ({ name, port }: Destination) => ({
     host: unbracketed(name),
     port,

@@ -50,6 +50,8 @@ const SOURCES = {
 
 export type Registry = keyof typeof SOURCES;
 
+export const REGISTRIES = Object.keys(SOURCES) as Registry[];
+
 /** The hosts that an install from a registry needs, going by the user's and the project's settings. */
 export function registryHosts(registry: Registry, spec: WorkspaceSpec): string[] {
   const { hosts, files = [], instead, also }: Source = SOURCES[registry];

@@ -1,7 +1,7 @@
 import { lstatSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
 import { sha256 } from '../../store/hashes.ts';
-import { existing, isFolder, isWithin, realPath } from '../paths.ts';
+import { existing, hides, isFolder, isWithin, moved, realPath } from '../paths.ts';
 import type { Mount } from './linux-init.ts';
 import type { Boundary, StandIn } from './sandbox.ts';
 
@@ -10,8 +10,7 @@ export function projectMounts(boundary: Boundary): Mount[] {
   const { root, standIn, scratch } = boundary;
   const folder = standIn ? realPath(standIn.folder) : root;
   const outside = (path: string) => join(folder, relative(root, path));
-  const inside = (path: string) =>
-    isWithin(folder, path) ? join(root, relative(folder, path)) : path;
+  const inside = (path: string) => moved(path, folder, root);
   const show = (targets: string[], writable: boolean): Mount[] =>
     [...new Set(targets)]
       .filter((path) => isWithin(root, path) && lstatSync(outside(path), { throwIfNoEntry: false }))
@@ -50,11 +49,10 @@ function borrowedMounts(
     }));
 
   const target = `${folder}.objects`;
-  const hides = (secret: string, path: string) =>
-    isWithin(path, secret) ||
-    (isWithin(secret, path) && !(isWithin(secret, root) && isWithin(root, path)));
+  const touchesSecret = (path: string) =>
+    hidden.some((secret) => isWithin(path, secret) || hides(secret, path, root));
   const objects = existing([target])
-    .filter((real) => basename(real) === 'objects' && !hidden.some((secret) => hides(secret, real)))
+    .filter((real) => basename(real) === 'objects' && !touchesSecret(real))
     .map((source) => ({ target, source }));
   return [...folders, ...objects];
 }

@@ -1,3 +1,4 @@
+import type { Environment } from '../../protocol/environment.ts';
 import type { WorkspaceSpec } from '../../protocol/task.ts';
 
 /** A copy of the project that commands see in its place. */
@@ -33,7 +34,7 @@ export interface Boundary extends WorkspaceSpec {
   /** Open to every command: `name` (ports 80 and 443), `name:port` or `*.name`. */
   hosts?: string[];
   /** The submitter's `HTTPS_PROXY` and the like, by which hosts are reached. Commands never see them. */
-  proxyEnv?: Record<string, string | undefined>;
+  proxyEnv?: Environment;
   services?: Service[];
   /** More variables for commands. They may be secret. */
   variables?: Record<string, string>;

@@ -1,9 +1,10 @@
 import { type Dirent, lstatSync, readdirSync, type Stats } from 'node:fs';
+import { LINK_MODE } from '../../protocol/changes.ts';
 import { codeOf } from '../../protocol/errors.ts';
 import type { Draft } from '../../store/draft.ts';
 import { shareEventLoop, sliceIsOver } from '../../store/slices.ts';
-import { unlessUnreadable } from '../git-folders.ts';
 import { IgnoreRules } from '../ignore-rules.ts';
+import { unlessUnreadable } from '../paths.ts';
 import { Dirty } from './dirty.ts';
 import { FileReader } from './file-reader.ts';
 import { filesIn, type Inside, type Known, storeFolder } from './known.ts';
@@ -141,7 +142,7 @@ export class Scan {
 
 /** An ignore file that is itself ignored, or is a link, has no watch on its content. */
 function mustPoll(name: string, { watched, inside, entry }: Known): boolean {
-  if (name === '.gitignore' && (entry === IGNORED || entry.mode === '120000')) return true;
+  if (name === '.gitignore' && (entry === IGNORED || entry.mode === LINK_MODE)) return true;
   return !watched || Boolean(inside?.unwatched.size);
 }
 

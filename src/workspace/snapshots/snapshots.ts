@@ -5,7 +5,7 @@ import type { Blobs } from '../../store/blobs.ts';
 import type { Draft } from '../../store/draft.ts';
 import type { Claim } from '../../store/quota.ts';
 import { IgnoreRules } from '../ignore-rules.ts';
-import { isWithin, upToRepositoryTop } from '../paths.ts';
+import { isWithin, repositoryTop } from '../paths.ts';
 import { Dirty } from './dirty.ts';
 import { filesIn, type Known, recall } from './known.ts';
 import { Scan, TooManyFiles } from './scan.ts';
@@ -125,7 +125,7 @@ export class Snapshots {
 
   async #dirty(): Promise<Dirty> {
     const newlyTracked = this.#tracked.refresh();
-    this.#tracked.add(upToRepositoryTop(this.root).at(-1) ?? this.root);
+    this.#tracked.add(repositoryTop(this.root));
     const changed = this.#watch?.changed();
     if (changed) return Dirty.at(this.root, [...changed, ...newlyTracked]);
 

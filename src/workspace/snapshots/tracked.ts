@@ -1,6 +1,7 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { gitFolders, readIfFile, unlessUnreadable } from '../git-folders.ts';
+import { gitFolders, readIfFile } from '../git-folders.ts';
+import { unlessUnreadable } from '../paths.ts';
 
 const HASH_BYTES = [20, 32];
 const MAX_PATH_BYTES = 0xfff;

@@ -1,6 +1,5 @@
 import { lstatSync, readFileSync, statfsSync } from 'node:fs';
-import { unlessUnreadable } from '../git-folders.ts';
-import { isWithin } from '../paths.ts';
+import { isWithin, unlessUnreadable } from '../paths.ts';
 import type { Inotify } from './inotify.ts';
 
 /** File systems that only this kernel writes to, by the numbers that `statfs` gives. */
