@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { foldOutage, type Outage } from '../models/outage.ts';
 import type { Message } from '../models/prompt.ts';
 import type { TaskEvent } from '../protocol/events.ts';
 import { callsOf, textOf } from '../protocol/parts.ts';
@@ -7,8 +8,7 @@ import { callsOf, textOf } from '../protocol/parts.ts';
 export interface Conversation {
   messages: readonly Message[];
   replies: number;
-  /** The model calls that have failed since the last reply. */
-  outage?: { failures: number; error: string; retryAt?: string };
+  outage?: Outage;
 }
 
 export const NEW_CONVERSATION: Conversation = { messages: [], replies: 0 };
@@ -29,10 +29,8 @@ export function foldConversation(conversation: Conversation, event: TaskEvent): 
       const { call_id: callId, tool, output, status } = event;
       return add({ role: 'tool', callId, tool, output, failed: status !== 'ok' });
     }
-    case 'model.failed': {
-      const failures = (conversation.outage?.failures ?? 0) + 1;
-      return { ...conversation, outage: { failures, error: event.error, retryAt: event.retry_at } };
-    }
+    case 'model.failed':
+      return { ...conversation, outage: foldOutage(conversation.outage, event) };
     case 'human.approval.resolved':
       return { ...conversation, outage: undefined };
     default:

@@ -1,5 +1,6 @@
 import { callModel, type ModelRequest, type Reply } from '../models/call.ts';
 import { ModelFailure } from '../models/failure.ts';
+import type { Models } from '../models/models.ts';
 import { retryDelayMs, routeIndex } from '../models/retries.ts';
 import { type EventDraft, giveUp } from '../protocol/events.ts';
 import type { Part, Route } from '../protocol/models.ts';
@@ -9,7 +10,11 @@ import { newId } from '../store/hashes.ts';
 import type { Conversation } from './conversation.ts';
 import { liftWrittenCalls } from './written-calls.ts';
 
-export type TurnContext = Omit<ModelRequest, 'instructions' | 'messages'> & { now(): number };
+export type TurnContext = Omit<ModelRequest, 'instructions' | 'messages'> & {
+  models: Models;
+  /** The longest silence to bear, if that is less than the route's own limit. */
+  patienceMs?: number;
+};
 
 const CUT_SHORT = {
   length:
@@ -38,7 +43,7 @@ export async function takeTurn(
     if (!error.transient) return [failed, giveUp(`${route.name}: ${error.message}`)];
     const delay = retryDelayMs(failures + 1, agent.routes.length, error.retryAfterMs);
     const retry_at =
-      delay === undefined ? undefined : new Date(context.now() + delay).toISOString();
+      delay === undefined ? undefined : new Date(context.models.now() + delay).toISOString();
     return [{ ...failed, retry_at }];
   }
 

@@ -1,4 +1,4 @@
-import { parseArguments } from '../models/reply.ts';
+import { parseArguments } from '../protocol/lenient.ts';
 import type { Part } from '../protocol/models.ts';
 import { callsOf, isObject, textOf } from '../protocol/parts.ts';
 

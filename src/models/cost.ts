@@ -1,5 +1,5 @@
 import type { LanguageModelV4Usage } from '@ai-sdk/provider';
-import type { Price } from '../protocol/config.ts';
+import type { Price } from '../protocol/model-config.ts';
 import type { Usage } from '../protocol/models.ts';
 
 export function priceUsage(reported: LanguageModelV4Usage, price: Price | undefined): Usage {

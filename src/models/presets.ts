@@ -1,4 +1,4 @@
-import type { Api, ProviderConfig } from '../protocol/config.ts';
+import type { Api, ProviderConfig } from '../protocol/model-config.ts';
 
 export interface Preset {
   api: Api;

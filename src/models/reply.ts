@@ -1,4 +1,5 @@
 import type { LanguageModelV4StreamPart, LanguageModelV4Usage } from '@ai-sdk/provider';
+import { parseArguments } from '../protocol/lenient.ts';
 import type { Part } from '../protocol/models.ts';
 import { ModelFailure } from './failure.ts';
 
@@ -62,13 +63,4 @@ export async function readReply(
   }
   if (!reply) throw new Error('the stream ended in the middle of the reply');
   return reply;
-}
-
-/** Broken JSON stays text and is refused later. Mending it could run half a command. */
-export function parseArguments(text: string): unknown {
-  try {
-    return JSON.parse(text.trim() || '{}');
-  } catch {
-    return text;
-  }
 }

@@ -1,8 +1,10 @@
-import { BaseUrl, type ModelConfig, type UserConfig } from '../protocol/config.ts';
 import type { Environment } from '../protocol/environment.ts';
 import { AgencyError } from '../protocol/errors.ts';
+import type { Intent } from '../protocol/intents.ts';
 import { describeIssues } from '../protocol/issues.ts';
-import type { Route } from '../protocol/models.ts';
+import type { ModelSettings } from '../protocol/model-config.ts';
+import { BaseUrl, type ModelConfig } from '../protocol/model-config.ts';
+import type { AgentModels, Route } from '../protocol/models.ts';
 import catalog from './catalog.json' with { type: 'json' };
 import { fingerprintsOf, readKey } from './credentials.ts';
 import { networkVariables } from './network.ts';
@@ -17,10 +19,21 @@ type Facts = Pick<Route, 'context_window' | 'max_output_tokens' | 'price'>;
 const CATALOG: Record<string, Facts> = catalog;
 
 export interface RouteSources {
-  config: Pick<UserConfig, 'providers' | 'models'>;
+  config: ModelSettings;
   /** Named in errors. */
   configFile: string;
   env: Environment;
+}
+
+export interface Wish {
+  agent: string;
+  intent: Intent;
+  /** Overrides what is configured. */
+  model?: string;
+}
+
+export function resolveModels({ agent, model }: Wish, sources: RouteSources): AgentModels {
+  return { routes: resolveRoutes(agent, sources, model) };
 }
 
 /** The agent's primary model and its fallbacks. `chosen` overrides what is configured. */

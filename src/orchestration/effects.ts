@@ -82,7 +82,7 @@ async function callModel(agent: TaskAgent, drive: Drive): Promise<void> {
     cacheKey: task_id,
     credentials,
     signal,
-    now: runtime.now,
+    models: runtime.models,
     onText(text) {
       const time = new Date(runtime.now()).toISOString();
       team.log.announce({ task_id, type: 'message.delta', time, trace_id, agent: agent.id, text });

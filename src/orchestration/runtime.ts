@@ -1,7 +1,9 @@
+import type { Models } from '../models/models.ts';
 import type { TaskRecord } from '../protocol/task.ts';
 import type { Store, TeamStore } from '../store/store.ts';
 import type { ToolRegistry } from '../tools/registry.ts';
 import type { Workspaces } from '../workspace/workspaces.ts';
+import type { AgentLoad } from './agent-load.ts';
 import type { Journal } from './journal.ts';
 import type { Keyring } from './keyring.ts';
 import type { Job, Queue } from './queue.ts';
@@ -10,7 +12,9 @@ import type { Job, Queue } from './queue.ts';
 export interface Runtime {
   store: Store;
   queue: Queue;
+  load: AgentLoad;
   keyring: Keyring;
+  models: Models;
   tools: ToolRegistry;
   workspaces: Workspaces;
   now(): number;

@@ -1,6 +1,7 @@
 import * as z from 'zod';
-import { Name } from './config.ts';
+import { INTENTS } from './intents.ts';
 import { ROLES } from './roles.ts';
+import { Name } from './scalars.ts';
 
 export const AgentDefinition = z.strictObject({
   id: Name,
@@ -45,7 +46,7 @@ export const Outcome = z.enum([
 ]);
 export type Outcome = z.infer<typeof Outcome>;
 
-export const Intent = z.enum(['change', 'question']);
+export const Intent = z.enum(INTENTS);
 
 export const PipelineDefinition = z
   .strictObject({

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { Outcome } from './definitions.ts';
-import { Part, ToolCall, Usage } from './models.ts';
+import { ModelCalled, ModelFailed, Part, ToolCall } from './models.ts';
 import { Approval, Status, TaskSpec, Verification } from './task.ts';
 import { FileChange, ToolIntent, ToolResult } from './tools.ts';
 
@@ -43,13 +43,8 @@ export const EventDraft = z.discriminatedUnion('type', [
   }),
 
   event('agent.prompted', { agent, text: z.string() }),
-  event('model.called', { agent, model, usage: Usage, duration_ms: z.number() }),
-  event('model.failed', {
-    agent,
-    model,
-    error: z.string(),
-    retry_at: z.string().optional(),
-  }),
+  event('model.called', ModelCalled.shape),
+  event('model.failed', ModelFailed.shape),
   event('message.completed', { agent, model, content: z.array(Part) }),
 
   event('tool.waiting', call),

@@ -1,19 +1,15 @@
 import * as z from 'zod';
 import { AuditEntry } from './audit.ts';
-import { ModelName, Name, ProviderConfig } from './config.ts';
 import { TaskEvent } from './events.ts';
+import { INSIGHT_METHODS } from './insight-methods.ts';
 import { LIMITS } from './limits.ts';
+import { ModelName, ProviderConfig } from './model-config.ts';
 import { Concern, Verdict } from './policy.ts';
 import { ChangePlan, Receipt, TaskFiles } from './reports.ts';
 import { ROLES, type Role } from './roles.ts';
+import { Id, Name } from './scalars.ts';
 import { OpenApproval, Priority, Status, TaskRecord } from './task.ts';
 import { CommandLine } from './tools.ts';
-
-const Id = z
-  .string()
-  .toLowerCase()
-  .regex(/^[0-9a-f]{1,32}$/, 'an id is made of the digits 0-9 and a-f')
-  .describe('An id, or a unique prefix of one.');
 
 const Environment = z
   .record(z.string(), z.string())
@@ -157,6 +153,7 @@ export const METHODS = {
     input: oneTask.extend({ env: Environment }),
     output: TaskRecord,
   },
+  ...INSIGHT_METHODS,
   'approval.list': {
     summary: 'All that waits for a person.',
     role: 'reader',

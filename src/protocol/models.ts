@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { Api, Price, Style } from './config.ts';
+import { Api, Price, Style } from './model-config.ts';
 
 /** All that is needed to call one model, except the key. */
 export const Route = z.object({
@@ -18,6 +18,12 @@ export const Route = z.object({
 });
 export type Route = z.infer<typeof Route>;
 
+/** The models that one agent of one task may call. */
+export const AgentModels = z.object({
+  routes: z.array(Route).describe('The primary model, then its fallbacks.'),
+});
+export type AgentModels = z.infer<typeof AgentModels>;
+
 export const Usage = z.object({
   input_tokens: z.number().describe('Cached ones are counted apart.'),
   cache_read_tokens: z.number(),
@@ -26,6 +32,19 @@ export const Usage = z.object({
   cost_usd: z.number().nullable().describe('Null if a price is unknown.'),
 });
 export type Usage = z.infer<typeof Usage>;
+
+const attempt = { agent: z.string(), model: z.string() };
+
+export const ModelCalled = z.object({ ...attempt, usage: Usage, duration_ms: z.number() });
+
+export const ModelFailed = z.object({
+  ...attempt,
+  error: z.string(),
+  failure: z.enum(['transient', 'timeout', 'permanent']).optional(),
+  duration_ms: z.number().optional(),
+  retry_at: z.string().optional(),
+});
+export type ModelFailed = z.infer<typeof ModelFailed>;
 
 /** Signatures and the like, which go back unchanged to the model that wrote them. */
 const opaque = z.record(z.string(), z.record(z.string(), z.unknown())).optional();

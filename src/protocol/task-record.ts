@@ -45,6 +45,8 @@ function openRecord(event: EventOf<'task.created'>): TaskRecord {
     root_id: event.root_id,
     parent_id: event.parent_id,
     subject_id: event.subject_id,
+    retry_of: event.retry_of,
+    job: event.job,
     user: event.user,
     entry_point: event.entry_point,
     intent: event.intent,

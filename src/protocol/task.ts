@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { Openings, SandboxConfig } from './config.ts';
 import { AgentDefinition, Intent, PipelineDefinition } from './definitions.ts';
-import { Route, Usage } from './models.ts';
+import { AgentModels, Route, Usage } from './models.ts';
 import { PolicyRules } from './policy.ts';
 import { PRIORITIES } from './priorities.ts';
 import { ROLES } from './roles.ts';
@@ -42,9 +42,7 @@ export const WorkspaceSpec = z.object({
 });
 export type WorkspaceSpec = z.infer<typeof WorkspaceSpec>;
 
-export const TaskAgent = AgentDefinition.extend({
-  routes: z.array(Route).describe('The primary model, then its fallbacks.'),
-});
+export const TaskAgent = AgentDefinition.extend(AgentModels.shape);
 export type TaskAgent = z.infer<typeof TaskAgent>;
 
 export const Check = z.object({
@@ -61,6 +59,11 @@ const identity = {
   root_id: z.string(),
   parent_id: z.string().optional(),
   subject_id: z.string().optional().describe('The task that this one undoes or merges.'),
+  retry_of: z.string().optional().describe('The task that this one tries again.'),
+  job: z
+    .object({ id: z.string(), agent: z.string(), kind: z.string().describe('Like jobs share it.') })
+    .optional()
+    .describe("Its share of its parent's step."),
   user: z.string(),
   entry_point: z.string(),
   intent: Intent,

@@ -12,6 +12,7 @@ import type { TaskRecord } from '../protocol/task.ts';
 import { isFinished } from '../protocol/task-record.ts';
 import type { Caller } from '../store/tokens.ts';
 import { diagnose } from './diagnosis.ts';
+import { insightHandlers } from './insight-handlers.ts';
 import { type Host, planTask } from './intake.ts';
 import { permissionHandlers } from './permission-handlers.ts';
 
@@ -107,6 +108,8 @@ export function createHandlers(runtime: Runtime, host: Host, server: Controls): 
       );
       return getTask(task_id, caller);
     },
+
+    ...insightHandlers(runtime),
 
     ...permissionHandlers(runtime, host, server.streams),
 

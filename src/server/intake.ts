@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { ATTACHMENT_REF } from '../agents/briefing.ts';
 import { digest, withinLineLimit } from '../memory/digest.ts';
 import { layoutOf } from '../memory/layout.ts';
-import { resolveRoutes } from '../models/routes.ts';
+import { resolveModels } from '../models/routes.ts';
 import { secretsOf } from '../orchestration/keyring.ts';
 import type { Submission } from '../orchestration/lifecycle.ts';
 import type { Runtime } from '../orchestration/runtime.ts';
@@ -66,7 +66,10 @@ export async function planTask(
     if (!('agent' in step)) continue;
     agents[step.agent] = {
       ...agentNamed(step.agent),
-      routes: resolveRoutes(step.agent, sources, request.model),
+      ...resolveModels(
+        { agent: step.agent, intent: pipeline.intent, model: request.model },
+        sources,
+      ),
     };
   }
 

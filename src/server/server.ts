@@ -2,6 +2,8 @@ import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Gateway } from '../gateway/gateway.ts';
 import { Streams } from '../gateway/streams.ts';
+import { Models } from '../models/models.ts';
+import { AgentLoad } from '../orchestration/agent-load.ts';
 import { drive } from '../orchestration/driver.ts';
 import { Keyring } from '../orchestration/keyring.ts';
 import { resumeTasks } from '../orchestration/lifecycle.ts';
@@ -49,7 +51,9 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
       settings.max_running_tasks,
       report,
     ),
+    load: new AgentLoad(now),
     keyring: new Keyring(env),
+    models: new Models(now),
     tools: new ToolRegistry(BUILT_IN_TOOLS),
     workspaces: new Workspaces(home),
     now,

@@ -1,13 +1,17 @@
 import type { StreamItem } from '../protocol/events.ts';
 
-type Listener = (item: StreamItem) => void;
+export type Listener = (item: StreamItem, teamId: string) => void;
+
+export const EVERY_TASK = '*';
 
 /** Tells listeners in this process what a task just did. Only the log is a record of it. */
 export class Broadcast {
   readonly #listeners = new Map<string, Set<Listener>>();
 
-  publish(item: StreamItem): void {
-    for (const listener of this.#listeners.get(item.task_id) ?? []) listener(item);
+  publish(item: StreamItem, teamId: string): void {
+    for (const topic of [item.task_id, EVERY_TASK]) {
+      for (const listener of this.#listeners.get(topic) ?? []) listener(item, teamId);
+    }
   }
 
   /** Returns how to stop listening. */

@@ -16,7 +16,9 @@ const MIGRATIONS: Record<string, Migration> = {
         .addColumn('id', 'text', (column) => column.primaryKey())
         .addColumn('status', 'text', required)
         .addColumn('idempotency_key', 'text')
+        .addColumn('root_id', 'text', required)
         .addColumn('subject_id', 'text')
+        .addColumn('job_kind', 'text')
         .addColumn('last_seq', 'integer', required)
         .addColumn('claim', 'integer', required)
         .addColumn('created_at', 'text', required)
@@ -26,6 +28,28 @@ const MIGRATIONS: Record<string, Migration> = {
       await schema.createIndex('tasks_by_age').on('tasks').column('created_at').execute();
       await schema.createIndex('tasks_by_status').on('tasks').column('status').execute();
       await schema.createIndex('tasks_by_subject').on('tasks').column('subject_id').execute();
+      await schema.createIndex('tasks_by_root').on('tasks').column('root_id').execute();
+      await schema
+        .createIndex('tasks_by_job')
+        .on('tasks')
+        .columns(['team_id', 'job_kind', 'created_at'])
+        .execute();
+
+      await teamTable('usage')
+        .addColumn('day', 'text', required)
+        .addColumn('user_id', 'text', required)
+        .addColumn('agent', 'text', required)
+        .addColumn('model', 'text', required)
+        .addColumn('calls', 'integer', required)
+        .addColumn('unpriced_calls', 'integer', required)
+        .addColumn('duration_ms', 'bigint', required)
+        .addColumn('input_tokens', 'bigint', required)
+        .addColumn('cache_read_tokens', 'bigint', required)
+        .addColumn('cache_write_tokens', 'bigint', required)
+        .addColumn('output_tokens', 'bigint', required)
+        .addColumn('cost_usd', 'double precision', required)
+        .addPrimaryKeyConstraint('usage_by_day', ['team_id', 'day', 'user_id', 'agent', 'model'])
+        .execute();
 
       await teamTable('events')
         .addColumn('task_id', 'text', required)

@@ -1,7 +1,7 @@
 import type { TaskRecord } from '../protocol/task.ts';
 import { AuditTrail } from './audit-trail.ts';
 import { Blobs } from './blobs.ts';
-import { Broadcast } from './broadcast.ts';
+import { Broadcast, EVERY_TASK, type Listener } from './broadcast.ts';
 import { sha256 } from './hashes.ts';
 import { migrate } from './migrations.ts';
 import { Permissions } from './permissions.ts';
@@ -10,6 +10,7 @@ import type { Database } from './tables.ts';
 import { TaskLog } from './task-log.ts';
 import { TaskRecords, UNFINISHED } from './task-records.ts';
 import { type Caller, Tokens } from './tokens.ts';
+import { UsageTotals } from './usage.ts';
 
 /** All that one team has stored. Nothing reached from here belongs to another team. */
 export interface TeamStore {
@@ -20,6 +21,7 @@ export interface TeamStore {
   tokens: Tokens;
   permissions: Permissions;
   audit: AuditTrail;
+  usage: UsageTotals;
 }
 
 /** Only two questions are asked without a team: whose token is this, and what work is open? */
@@ -43,15 +45,22 @@ export class Store {
 
   team(teamId: string): TeamStore {
     const audit = new AuditTrail(this.db, teamId, this.now);
+    const usage = new UsageTotals(this.db, teamId);
     return {
       teamId,
-      log: new TaskLog(this.db, teamId, this.#broadcast, audit, this.now),
+      log: new TaskLog(this.db, teamId, this.#broadcast, audit, usage, this.now),
       records: new TaskRecords(this.db, teamId),
       blobs: new Blobs(this.db, teamId, this.quota),
       tokens: new Tokens(this.db, teamId, audit, this.now),
       permissions: new Permissions(this.db, teamId, audit, this.now),
       audit,
+      usage,
     };
+  }
+
+  /** Hears all that this process commits, for the operator's metrics. Returns how to stop. */
+  observe(listener: Listener): () => void {
+    return this.#broadcast.subscribe(EVERY_TASK, listener);
   }
 
   authenticate(token: string): Promise<Caller | undefined> {

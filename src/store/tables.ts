@@ -2,6 +2,17 @@ import type { Kysely } from 'kysely';
 import type { Role } from '../protocol/roles.ts';
 import type { Status } from '../protocol/task.ts';
 
+export const USAGE_SUMS = [
+  'calls',
+  'unpriced_calls',
+  'duration_ms',
+  'input_tokens',
+  'cache_read_tokens',
+  'cache_write_tokens',
+  'output_tokens',
+  'cost_usd',
+] as const;
+
 export interface Tables {
   events: { team_id: string; task_id: string; seq: number; body: string };
   /** A projection of `events`, written in the same transaction. */
@@ -10,12 +21,17 @@ export interface Tables {
     id: string;
     status: Status;
     idempotency_key: string | null;
+    root_id: string;
     subject_id: string | null;
+    job_kind: string | null;
     last_seq: number;
     claim: number;
     created_at: string;
     record: string;
   };
+  /** A projection of the `model.called` events, by day in UTC. `cost_usd` lacks the unpriced calls. */
+  usage: Record<'team_id' | 'day' | 'user_id' | 'agent' | 'model', string> &
+    Record<(typeof USAGE_SUMS)[number], number>;
   blobs: {
     team_id: string;
     hash: string;

@@ -11,6 +11,7 @@ import { foldRecord } from '../protocol/task-record.ts';
 import type { AuditTrail } from './audit-trail.ts';
 import type { Broadcast } from './broadcast.ts';
 import type { Database } from './tables.ts';
+import type { UsageTotals } from './usage.ts';
 
 /** Events for one task, valid only if its log is still as the writer saw it. */
 export type Append = { drafts: EventDraft[]; audit?: AuditDraft[] } & (
@@ -31,6 +32,7 @@ export class TaskLog {
     private readonly teamId: string,
     private readonly broadcast: Broadcast,
     private readonly audit: AuditTrail,
+    private readonly usage: UsageTotals,
     private readonly now: () => number,
   ) {}
 
@@ -41,7 +43,7 @@ export class TaskLog {
       for (const append of appends) logs.push(await this.#write(transaction, append));
       return logs;
     });
-    for (const event of written.flat()) this.broadcast.publish(event);
+    for (const event of written.flat()) this.broadcast.publish(event, this.teamId);
     return written;
   }
 
@@ -81,7 +83,7 @@ export class TaskLog {
   }
 
   announce(delta: MessageDelta): void {
-    this.broadcast.publish(delta);
+    this.broadcast.publish(delta, this.teamId);
   }
 
   async #write(db: Database, append: Append): Promise<TaskEvent[]> {
@@ -100,6 +102,7 @@ export class TaskLog {
     for (const event of events) {
       const row = { team_id: this.teamId, task_id, seq: event.seq, body: JSON.stringify(event) };
       await db.insertInto('events').values(row).execute();
+      if (event.type === 'model.called') await this.usage.add(db, record.user, event);
     }
     for (const entry of append.audit ?? []) await this.audit.append(db, entry);
     return events;
@@ -112,7 +115,9 @@ export class TaskLog {
         team_id: this.teamId,
         id: record.task_id,
         idempotency_key: key ?? null,
+        root_id: record.root_id,
         subject_id: record.subject_id ?? null,
+        job_kind: record.job?.kind ?? null,
         claim: 0,
         created_at: record.created_at,
         ...project(record),

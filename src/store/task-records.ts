@@ -33,6 +33,18 @@ export class TaskRecords {
     return (await query.execute()).map(parse);
   }
 
+  /** A root task and all of its descendants, oldest first. */
+  async tree(rootId: string): Promise<TaskRecord[]> {
+    const query = this.#tasks().where('root_id', '=', rootId).orderBy('created_at');
+    return (await query.execute()).map(parse);
+  }
+
+  /** The jobs of one kind that have succeeded, newest first. */
+  async jobsLike(kind: string, limit: number): Promise<TaskRecord[]> {
+    const query = this.#tasks().where('job_kind', '=', kind).where('status', '=', 'succeeded');
+    return (await query.orderBy('created_at', 'desc').limit(limit).execute()).map(parse);
+  }
+
   async newest(limit: number, statuses?: Status[]): Promise<TaskRecord[]> {
     const query = statuses ? this.#tasks().where('status', 'in', statuses) : this.#tasks();
     return (await query.orderBy('created_at', 'desc').limit(limit).execute()).map(parse);

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { Timeout } from '../../protocol/config.ts';
 import { messageOf } from '../../protocol/errors.ts';
+import { Timeout } from '../../protocol/scalars.ts';
 import { type CommandIntent, CommandLine, ToolResult } from '../../protocol/tools.ts';
 import { unmaskConfigured } from '../../workspace/masking/config-secrets.ts';
 import { permitCommand } from '../command-permit.ts';

@@ -1,0 +1,4 @@
+/** How busy each agent is. */
+export class AgentLoad {
+  constructor(readonly now: () => number) {}
+}

@@ -1,0 +1,2 @@
+/** The methods that explain what happened. */
+export const INSIGHT_METHODS = {} as const;

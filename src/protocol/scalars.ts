@@ -1,0 +1,18 @@
+import * as z from 'zod';
+
+export const Name = z
+  .string()
+  .regex(/^[a-z][\w.-]*$/i, 'use letters, digits, "-", "_" and ".", and start with a letter');
+
+export const VariableName = z
+  .string()
+  .regex(/^[A-Za-z_]\w*$/, 'give the name of an environment variable, not its value');
+
+const MAX_TIMER_MS = 24 * 60 * 60 * 1000;
+export const Timeout = z.int('give a whole number of milliseconds').positive().max(MAX_TIMER_MS);
+
+export const Id = z
+  .string()
+  .toLowerCase()
+  .regex(/^[0-9a-f]{1,32}$/, 'an id is made of the digits 0-9 and a-f')
+  .describe('An id, or a unique prefix of one.');

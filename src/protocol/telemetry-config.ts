@@ -1,0 +1,4 @@
+import * as z from 'zod';
+
+export const TelemetryConfig = z.strictObject({});
+export type TelemetryConfig = z.infer<typeof TelemetryConfig>;

@@ -1,0 +1,5 @@
+import type { Runtime } from '../orchestration/runtime.ts';
+
+export function insightHandlers(_runtime: Runtime) {
+  return {};
+}

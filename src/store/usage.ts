@@ -1,0 +1,44 @@
+import { sql } from 'kysely';
+import type { EventOf } from '../protocol/events.ts';
+import { type Database, type Tables, USAGE_SUMS } from './tables.ts';
+
+export type UsageRow = Tables['usage'];
+
+const ADDED = Object.fromEntries(
+  USAGE_SUMS.map((name) => [name, sql.raw<number>(`usage.${name} + excluded.${name}`)]),
+);
+
+export function dayOf(time: string | number): string {
+  return new Date(time).toISOString().slice(0, 10);
+}
+
+/** What a team has spent on models, for each day, user, agent and model. */
+export class UsageTotals {
+  constructor(
+    private readonly db: Database,
+    private readonly teamId: string,
+  ) {}
+
+  /** `transaction` is that of the event. */
+  async add(transaction: Database, user_id: string, event: EventOf<'model.called'>): Promise<void> {
+    const { time, agent, model, duration_ms, usage } = event;
+    const key = { team_id: this.teamId, day: dayOf(time), user_id, agent, model };
+    const cost = { cost_usd: usage.cost_usd ?? 0, unpriced_calls: Number(usage.cost_usd === null) };
+    await transaction
+      .insertInto('usage')
+      .values({ ...key, ...usage, ...cost, calls: 1, duration_ms })
+      .onConflict((conflict) =>
+        conflict.columns(['team_id', 'day', 'user_id', 'agent', 'model']).doUpdateSet(ADDED),
+      )
+      .execute();
+  }
+
+  since(day: string): Promise<UsageRow[]> {
+    return this.db
+      .selectFrom('usage')
+      .selectAll()
+      .where('team_id', '=', this.teamId)
+      .where('day', '>=', day)
+      .execute();
+  }
+}
