@@ -1,13 +1,12 @@
 import { setMaxListeners } from 'node:events';
-import type { Priority } from '../protocol/task.ts';
+import { type Waiter, WaitingLine } from './waiting-line.ts';
 
-/** "Advance this task." The log says how, so a job that is lost or doubled does no harm. */
-export interface Job {
+/**
+ * "Advance this task." The log says how, so a job that is lost or doubled does no harm.
+ * An urgent one starts even when the workers are all busy. It is for short work, such as a cancel.
+ */
+export interface Job extends Waiter {
   teamId: string;
-  taskId: string;
-  priority: Priority;
-  /** Starts even when the workers are all busy. For short work, such as a cancel. */
-  urgent?: boolean;
 }
 
 export type Worker = (job: Job, stopping: AbortSignal) => Promise<void>;
@@ -15,20 +14,30 @@ export type Worker = (job: Job, stopping: AbortSignal) => Promise<void>;
 export interface Queue {
   /** A task is worked on by one worker at a time. A job that comes meanwhile runs afterwards. */
   enqueue(job: Job, delayMs?: number): void;
+  /** Sets the task's one alarm, which enqueues the job as urgent at that time on the wall clock. */
+  enqueueBy(job: Job, atMs: number): void;
+  /** Clears the task's alarm. */
+  forget(taskId: string): void;
   readonly running: number;
+  /** How many tasks lack only a worker. */
+  readonly waiting: number;
   /** Signals the workers to stop, and waits for them. */
   stop(): Promise<void>;
 }
 
-/** A lower priority counts as having come this much later, so it waits but never starves. */
-const HANDICAP_MS: Record<Priority, number> = { P0: 0, P1: 300_000, P2: 900_000 };
 const RETRY_MS = 5000;
+/** A timer cannot count past 25 days, and stands still while the machine sleeps. */
+const CLOCK_CHECK_MS = 60_000;
 
 /** The queue of a single server. It is rebuilt from the log at each start. */
 export class EmbeddedQueue implements Queue {
-  readonly #waiting = new Map<string, { job: Job; rank: number }>();
+  readonly #ready = new WaitingLine<Job>();
+  /** Jobs that came while their task was running. */
+  readonly #held = new WaitingLine<Job>();
   readonly #delayed = new Map<string, NodeJS.Timeout>();
-  readonly #running = new Map<string, Promise<void>>();
+  readonly #alarms = new Map<string, NodeJS.Timeout>();
+  readonly #running = new Set<string>();
+  readonly #runs = new Set<Promise<void>>();
   readonly #stopping = new AbortController();
 
   constructor(
@@ -44,49 +53,57 @@ export class EmbeddedQueue implements Queue {
     return this.#running.size;
   }
 
+  get waiting(): number {
+    return this.#ready.size;
+  }
+
   enqueue(job: Job, delayMs = 0): void {
     const { taskId } = job;
     if (this.#stopping.signal.aborted) return;
-    clearTimeout(this.#delayed.get(taskId));
-    this.#delayed.delete(taskId);
+    clearTimer(this.#delayed, taskId);
     if (delayMs > 0) {
-      this.#delayed.set(
-        taskId,
-        setTimeout(() => this.enqueue(job), delayMs),
-      );
+      const timer = setTimeout(() => this.enqueue(job), delayMs);
+      this.#delayed.set(taskId, timer);
       return;
     }
-    const rank = job.urgent ? -Infinity : performance.now() + HANDICAP_MS[job.priority];
-    if (rank < (this.#waiting.get(taskId)?.rank ?? Infinity))
-      this.#waiting.set(taskId, { job, rank });
-    this.#dispatch(job.urgent);
+    (this.#running.has(taskId) ? this.#held : this.#ready).add(job);
+    this.#dispatch();
+  }
+
+  enqueueBy(job: Job, atMs: number): void {
+    if (this.#stopping.signal.aborted) return;
+    this.forget(job.taskId);
+    const check = () => {
+      if (Date.now() < atMs) return this.enqueueBy(job, atMs);
+      this.forget(job.taskId);
+      this.enqueue({ ...job, urgent: true });
+    };
+    const delayMs = Math.min(Math.max(0, atMs - Date.now()), CLOCK_CHECK_MS);
+    this.#alarms.set(job.taskId, setTimeout(check, delayMs));
+  }
+
+  forget(taskId: string): void {
+    clearTimer(this.#alarms, taskId);
   }
 
   async stop(): Promise<void> {
     this.#stopping.abort();
-    this.#waiting.clear();
-    for (const timer of this.#delayed.values()) clearTimeout(timer);
-    await Promise.all(this.#running.values());
+    for (const timer of [...this.#delayed.values(), ...this.#alarms.values()]) clearTimeout(timer);
+    await Promise.all(this.#runs);
   }
 
-  #dispatch(evenIfFull = false): void {
-    while (evenIfFull || this.running < this.concurrency) {
-      const job = this.#next();
+  #dispatch(): void {
+    while (!this.#stopping.signal.aborted) {
+      const job = this.#ready.peek();
       if (!job || (!job.urgent && this.running >= this.concurrency)) return;
-      this.#waiting.delete(job.taskId);
-      this.#running.set(job.taskId, this.#run(job));
+      this.#ready.remove(job.taskId);
+      const run: Promise<void> = this.#run(job).then(() => void this.#runs.delete(run));
+      this.#runs.add(run);
     }
-  }
-
-  #next(): Job | undefined {
-    let best: { job: Job; rank: number } | undefined;
-    for (const entry of this.#waiting.values()) {
-      if (!this.#running.has(entry.job.taskId) && (!best || entry.rank < best.rank)) best = entry;
-    }
-    return best?.job;
   }
 
   async #run(job: Job): Promise<void> {
+    this.#running.add(job.taskId);
     try {
       await this.worker(job, this.#stopping.signal);
     } catch (error) {
@@ -94,6 +111,13 @@ export class EmbeddedQueue implements Queue {
       this.enqueue(job, RETRY_MS);
     }
     this.#running.delete(job.taskId);
-    this.#dispatch(true);
+    const held = this.#held.remove(job.taskId);
+    if (held) this.#ready.add(held);
+    this.#dispatch();
   }
+}
+
+function clearTimer(timers: Map<string, NodeJS.Timeout>, taskId: string): void {
+  clearTimeout(timers.get(taskId));
+  timers.delete(taskId);
 }
