@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { clip } from '../protocol/text.ts';
+import { type Diff, digestDiff, parseDiff } from './diffs.ts';
 import { splitLines } from './lines.ts';
 
 const SHORT = { lines: 150, characters: 8000 };
@@ -17,8 +18,38 @@ const VERDICT = /\bnot ok\b|FAIL|AssertionError|panicked|^E {2}|[✖✗✕×]/;
 const PASS = /^\s*(ok\b|[✓✔√]|# Subtest:|(--- )?PASS\b|=== RUN)|\bPASSED\b|\.\.\. ok$/;
 const NO_FAILURES = /\b0 (fail|error)\w*|\b(fail|error)\w*[:= ]+0\b/gi;
 
-/** A log as a person would have seen it: no colours, and only the last state of a progress bar. */
+/** Stack traces, and the lines by which test runners, compilers and CI say that they failed. */
+const FAILED_RUN = [
+  /^\s*Traceback \(most recent call last\)|^\s*File "[^"]+", line \d+, in /,
+  /^\s+at \S.*(?::\d+:\d+\)?|\.\w+:\d+\)|:line \d+)$|^\s+from \S+:\d+:in |^#\d+ \S+\(\d+\): /,
+  /^panic: |^thread '.*panicked at |^Segmentation fault|^(?:[\w.]+\.)?[A-Z]\w*(?:Error|Exception): /,
+  /^\s*(?:not ok \d|(?:--- )?FAIL(?:ED)?[:\s]|[✖✗✕×] )|^E {3}|\.\.\. FAILED$|\b[1-9]\d* (?:failed|failing)(?:$|,| in \d| \|)/,
+  /^\S+: (?:fatal )?error\b|^error(?:\[E\d+\]|:) |^npm (?:ERR!|error) |^make.*: \*\*\* |##\[error\]|BUILD FAIL|^\[ERROR\] |^ERROR: /,
+];
+
+/** The lines that a digest's numbers stand for. */
 export function readableLines(raw: string): string[] {
+  return diffIn(raw)?.lines ?? logLines(raw);
+}
+
+/** Whether a text holds what a failed run printed. One that only speaks of failures does not. */
+export function isFailureLog(raw: string): boolean {
+  const isSign = (line: string) => FAILED_RUN.some((sign) => sign.test(line));
+  return !diffIn(raw) && logLines(raw).some((line) => isSign(line.slice(0, LINE_CHARACTERS)));
+}
+
+/** A log that holds a diff, such as that of a failed comparison, is still a log. */
+function diffIn(raw: string): Diff | undefined {
+  const diff = parseDiff(raw);
+  return diff && isShort(diff.foreign) && !diff.foreign.some(isFailure) ? diff : undefined;
+}
+
+function isShort(lines: readonly string[]): boolean {
+  return lines.length <= SHORT.lines && lines.join('\n').length <= SHORT.characters;
+}
+
+/** A log as a person would have seen it: no colours, and only the last state of a progress bar. */
+function logLines(raw: string): string[] {
   return splitLines(stripVTControlCharacters(raw)).map((line) => {
     const visible = line.trimEnd();
     return visible.includes('\r') ? visible.slice(visible.lastIndexOf('\r') + 1) : line;
@@ -45,11 +76,10 @@ export interface Digest {
 
 /** Short output stays whole. Of long output, the failures are kept, wherever they are. */
 export function digest(raw: string, ref: string): Digest {
-  const lines = readableLines(raw);
-  const text = lines.join('\n');
-  if (lines.length <= SHORT.lines && text.length <= SHORT.characters) {
-    return { text, partial: false };
-  }
+  const diff = diffIn(raw);
+  if (diff) return digestDiff(diff, ref);
+  const lines = logLines(raw);
+  if (isShort(lines)) return { text: lines.join('\n'), partial: false };
 
   const clipped = lines.map((line) => clip(line, LINE_CHARACTERS));
   const { kept, failuresLeftOut } = select(clipped);

@@ -76,6 +76,8 @@ export const ToolResult = z.object({
     .object({ command: z.string(), hosts: z.array(z.string()) })
     .optional()
     .describe('The hosts that the command was kept from.'),
+  malformed: z.literal(true).optional().describe('The call had bad arguments, or named no tool.'),
+  contested: z.string().optional().describe('The file that another agent is at work on.'),
 });
 export type ToolResult = z.infer<typeof ToolResult>;
 

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../protocol/errors.ts';
-import { describeIssues } from '../protocol/issues.ts';
+import { conform } from '../protocol/lenient.ts';
+import { readJson } from '../protocol/loose-json.ts';
 import type { ToolCall } from '../protocol/models.ts';
 import { isObject } from '../protocol/parts.ts';
 import { covers } from '../protocol/roles.ts';
@@ -10,7 +11,7 @@ import { judgeLocation } from './file-access.ts';
 import { questionAbout, reasonsOf, unsettled } from './questions.ts';
 import { recoverCall } from './recovery.ts';
 import type { ToolRegistry } from './registry.ts';
-import { type CallContext, Refusal, type Tool, type ToolContext } from './tool.ts';
+import { type CallContext, Refusal, Setback, type Tool, type ToolContext } from './tool.ts';
 
 export interface GateRequest {
   call: ToolCall;
@@ -44,8 +45,8 @@ export async function passGate(
   const stopped = (error: unknown): GateOutcome => {
     if (error === signal.reason) throw error;
     if (error instanceof Suspension) return { suspend: error.question };
-    const status = error instanceof Refusal ? 'refused' : 'error';
-    return { title, result: { status, output: workspace.masker.mask(messageOf(error)) } };
+    const result = error instanceof Setback ? error.result : { status: 'error' as const };
+    return { title, result: { ...result, output: workspace.masker.mask(messageOf(error)) } };
   };
 
   let tool: Tool;
@@ -108,20 +109,23 @@ function findTool(registry: ToolRegistry, { call, allowed }: GateRequest, { role
   }
   if (tool && allowed.includes(tool.name)) return tool;
   const names = registry.offers(allowed, role).map(({ name }) => name);
-  throw new Refusal(`You have no tool "${clip(call.tool, 100)}". Yours are: ${names.join(', ')}.`);
+  const output = `You have no tool "${clip(call.tool, 100)}". Yours are: ${names.join(', ')}.`;
+  throw new Refusal(output, { malformed: true });
 }
 
 function parseInput(tool: Tool, input: unknown): unknown {
+  const malformed = (output: string) => new Setback({ status: 'error', output, malformed: true });
   if (!isObject(input)) {
-    const got = clip(typeof input === 'string' ? input : JSON.stringify(input), 200);
-    throw new Error(`Nothing was run: the arguments are not one complete JSON object. Got: ${got}`);
+    const text = typeof input === 'string' ? input : JSON.stringify(input);
+    const reading = readJson(text);
+    const fault = 'problem' in reading ? ` ${reading.problem}` : '';
+    throw malformed(
+      `Nothing was run: the arguments are not one complete JSON object.${fault} Got: ${clip(text, 200)}`,
+    );
   }
-  // Some models write null for an argument that they mean to leave out.
-  const withoutNulls = () => JSON.parse(JSON.stringify(input), (_, value) => value ?? undefined);
-  const asWritten = tool.input.safeParse(input);
-  const parsed = asWritten.success ? asWritten : tool.input.safeParse(withoutNulls());
-  if (parsed.success) return parsed.data;
-  throw new Error(`Nothing was run. Mend the arguments: ${describeIssues(parsed.error)}`);
+  const reading = conform(tool.input, input, { verbatim: tool.risk !== 'read' });
+  if ('value' in reading) return reading.value;
+  throw malformed(`Nothing was run. Mend the arguments: ${reading.problem}`);
 }
 
 function rejection(note: string | undefined): string {

@@ -20,6 +20,8 @@ export interface ToolContext {
   grants(): Promise<ReadonlySet<string>>;
   /** Set if the server makes the call, to run a command from the project's config. */
   configured?: { leases?: string[]; throwaway: boolean };
+  /** Whether another agent is at work on a file, named as in change sets. Asked under its lease. */
+  heldByAnother?(path: string): Promise<boolean>;
   signal: AbortSignal;
 }
 
@@ -58,8 +60,19 @@ export interface Tool<Input = unknown> {
   prepare(input: Input, context: CallContext): Promise<Prepared>;
 }
 
+/** Ends a call with a result that says more than an error's message can. */
+export class Setback extends Error {
+  constructor(readonly result: ToolResult) {
+    super(result.output);
+  }
+}
+
 /** The call is not allowed. The message tells the model what to do instead. */
-export class Refusal extends Error {}
+export class Refusal extends Setback {
+  constructor(output: string, facts?: Pick<ToolResult, 'malformed' | 'contested'>) {
+    super({ status: 'refused', output, ...facts });
+  }
+}
 
 export function defineTool<Input>(tool: Omit<Tool<Input>, 'owner'>): Tool {
   return { ...tool, owner: 'agency' } as Tool;

@@ -70,8 +70,8 @@ test.each([
   [`Like so:\n~~~\n${TAGGED}`, 0],
   [`> ${TAGGED.replaceAll('\n', ' ')}`, 0],
   ['Write `<tool_call>{"name":"write_file","arguments":{}}</tool_call>`.', 0],
-  [TAGGED.replace('write_file', 'unknown'), 0],
-  [`<tool_call>${CALL.slice(0, -1)}`, 0],
+  [TAGGED.replace('write_file', 'unknown'), 1],
+  [`<tool_call>${CALL.slice(0, -1)}`, 1],
 ])('the text %j holds %i calls', (text, count) => {
   const content = liftWrittenCalls([{ type: 'text', text }], ['write_file']);
   expect(content.filter(({ type }) => type === 'call')).toHaveLength(count);

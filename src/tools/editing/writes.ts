@@ -7,7 +7,7 @@ import { progressOf } from '../../workspace/changes/apply.ts';
 import { replaceEntry, usualMode, WriteConflict } from '../../workspace/file-writes.ts';
 import { type FileState, readFile } from '../../workspace/files.ts';
 import type { Location, Workspace } from '../../workspace/workspace.ts';
-import type { CallContext, Prepared } from '../tool.ts';
+import { type CallContext, type Prepared, Refusal } from '../tool.ts';
 
 export const WriteResult = ToolResult.pick({
   status: true,
@@ -40,6 +40,12 @@ export function conflictIn(path: string): Error {
 export async function openTarget(path: string, context: CallContext): Promise<Target> {
   const location = await context.locate(path);
   await context.lease([location.host]);
+  if (location.zone !== 'scratch' && (await context.heldByAnother?.(location.path))) {
+    throw new Refusal(
+      `Nothing was written: another agent is at work on ${path}. You will go on after that one. Read the file again then.`,
+      { contested: location.path },
+    );
+  }
   return { location, before: readFile(location.host) };
 }
 
