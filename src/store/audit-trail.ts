@@ -1,5 +1,6 @@
 import type { AuditDraft, AuditEntry } from '../protocol/audit.ts';
 import { chainHash, EMPTY_HEAD } from '../protocol/audit-chain.ts';
+import { compiledOnce } from './compiled.ts';
 import type { Database, Tables } from './tables.ts';
 
 export interface AuditQuery {
@@ -8,6 +9,17 @@ export interface AuditQuery {
   after?: number;
   limit: number;
 }
+
+const lastEntry = compiledOnce((db, { team_id }: { team_id: string }) =>
+  db
+    .selectFrom('audit')
+    .select(['seq', 'hash'])
+    .where('team_id', '=', team_id)
+    .orderBy('seq', 'desc')
+    .limit(1),
+);
+
+const addEntry = compiledOnce((db, row: Tables['audit']) => db.insertInto('audit').values(row));
 
 /** A team's hash-chained record of who did what. */
 export class AuditTrail {
@@ -19,21 +31,13 @@ export class AuditTrail {
 
   /** To be called in the transaction of what it records, so that neither exists without the other. */
   async append(transaction: Database, draft: AuditDraft): Promise<void> {
-    const head = await transaction
-      .selectFrom('audit')
-      .select(['seq', 'hash'])
-      .where('team_id', '=', this.teamId)
-      .orderBy('seq', 'desc')
-      .limit(1)
-      .executeTakeFirst();
+    const team = { team_id: this.teamId };
+    const [head] = (await transaction.executeQuery(lastEntry(this.db, team))).rows;
     const seq = (head?.seq ?? 0) + 1;
     const content = { seq, time: new Date(this.now()).toISOString(), ...draft };
     const hash = chainHash(head ?? EMPTY_HEAD, content);
     const row = { seq, hash, task_id: draft.task_id ?? null, content: JSON.stringify(content) };
-    await transaction
-      .insertInto('audit')
-      .values({ team_id: this.teamId, ...row })
-      .execute();
+    await transaction.executeQuery(addEntry(this.db, { ...team, ...row }));
   }
 
   /** Makes an administrative change, and records it. */

@@ -10,7 +10,9 @@ import type { TaskRecord } from '../protocol/task.ts';
 import { foldRecord } from '../protocol/task-record.ts';
 import type { AuditTrail } from './audit-trail.ts';
 import type { Broadcast } from './broadcast.ts';
-import type { Database } from './tables.ts';
+import { compiledOnce } from './compiled.ts';
+import { commitSoon } from './group-commit.ts';
+import type { Database, Tables } from './tables.ts';
 import type { UsageTotals } from './usage.ts';
 
 /** Events for one task, valid only if its log is still as the writer saw it. */
@@ -25,6 +27,20 @@ export class LogMoved extends Error {}
 /** Another driver has claimed the task. This one must not act for it any more. */
 export class ClaimLost extends Error {}
 
+const addEvent = compiledOnce((db, row: Tables['events']) => db.insertInto('events').values(row));
+
+type Move = ReturnType<typeof project> & { team_id: string; id: string; from_seq: number };
+
+const moveTask = compiledOnce((db, { team_id, id, from_seq, ...columns }: Move) =>
+  db
+    .updateTable('tasks')
+    .set(columns)
+    .where('team_id', '=', team_id)
+    .where('id', '=', id)
+    .where('last_seq', '=', from_seq)
+    .returning('claim'),
+);
+
 /** A team's append-only task logs. */
 export class TaskLog {
   constructor(
@@ -38,7 +54,7 @@ export class TaskLog {
 
   /** Commits all of the appends or none, and returns the events of each. */
   async append(...appends: Append[]): Promise<TaskEvent[][]> {
-    const written = await this.db.transaction().execute(async (transaction) => {
+    const written = await commitSoon(this.db, async (transaction) => {
       const logs: TaskEvent[][] = [];
       for (const append of appends) logs.push(await this.#write(transaction, append));
       return logs;
@@ -101,7 +117,7 @@ export class TaskLog {
 
     for (const event of events) {
       const row = { team_id: this.teamId, task_id, seq: event.seq, body: JSON.stringify(event) };
-      await db.insertInto('events').values(row).execute();
+      await db.executeQuery(addEvent(this.db, row));
       if (event.type === 'model.called') await this.usage.add(db, record.user, event);
     }
     for (const entry of append.audit ?? []) await this.audit.append(db, entry);
@@ -128,14 +144,13 @@ export class TaskLog {
   }
 
   async #update(db: Database, from: TaskRecord, to: TaskRecord, claim?: number): Promise<void> {
-    const row = await db
-      .updateTable('tasks')
-      .set(project(to))
-      .where('team_id', '=', this.teamId)
-      .where('id', '=', from.task_id)
-      .where('last_seq', '=', from.last_seq)
-      .returning('claim')
-      .executeTakeFirst();
+    const move = {
+      team_id: this.teamId,
+      id: from.task_id,
+      from_seq: from.last_seq,
+      ...project(to),
+    };
+    const [row] = (await db.executeQuery(moveTask(this.db, move))).rows;
     if (!row) throw new LogMoved();
     if (claim !== undefined && row.claim !== claim) throw new ClaimLost();
   }

@@ -1,11 +1,21 @@
 import { sql } from 'kysely';
 import type { EventOf } from '../protocol/events.ts';
+import { compiledOnce } from './compiled.ts';
 import { type Database, type Tables, USAGE_SUMS } from './tables.ts';
 
 export type UsageRow = Tables['usage'];
 
 const ADDED = Object.fromEntries(
   USAGE_SUMS.map((name) => [name, sql.raw<number>(`usage.${name} + excluded.${name}`)]),
+);
+
+const addToRow = compiledOnce((db, row: UsageRow) =>
+  db
+    .insertInto('usage')
+    .values(row)
+    .onConflict((conflict) =>
+      conflict.columns(['team_id', 'day', 'user_id', 'agent', 'model']).doUpdateSet(ADDED),
+    ),
 );
 
 export function dayOf(time: string | number): string {
@@ -24,13 +34,8 @@ export class UsageTotals {
     const { time, agent, model, duration_ms, usage } = event;
     const key = { team_id: this.teamId, day: dayOf(time), user_id, agent, model };
     const cost = { cost_usd: usage.cost_usd ?? 0, unpriced_calls: Number(usage.cost_usd === null) };
-    await transaction
-      .insertInto('usage')
-      .values({ ...key, ...usage, ...cost, calls: 1, duration_ms })
-      .onConflict((conflict) =>
-        conflict.columns(['team_id', 'day', 'user_id', 'agent', 'model']).doUpdateSet(ADDED),
-      )
-      .execute();
+    const row = { ...key, ...usage, ...cost, calls: 1, duration_ms };
+    await transaction.executeQuery(addToRow(this.db, row));
   }
 
   since(day: string): Promise<UsageRow[]> {

@@ -118,3 +118,70 @@ test('a reader that falls far behind misses live text, and no event', async () =
   );
   expect(items.filter(({ seq }) => !seq).length).toBeLessThan(100);
 });
+
+test('appends that are ready together each succeed or fail alone, and take effect once', async () => {
+  const store = await scratchStore();
+  const team = store.team('t');
+  const [a, b, c] = await Promise.all(['a1', 'b1', 'c1'].map((id) => create(team, id)));
+  const heard = [];
+  store.observe(({ task_id }) => heard.push(task_id));
+  const pay = (to, claim) => ({
+    ...{ to, claim, audit: [{ action: 'paid', user: 'me', task_id: to.task_id }] },
+    drafts: [{ type: 'model.called', agent: 'coder', model: 'm', duration_ms: 7, usage: a.usage }],
+  });
+
+  const outcomes = await Promise.allSettled([
+    team.log.append(pay(a)),
+    team.log.append(pay(b), pay(a)),
+    team.log.append(pay(b, 99)),
+    team.log.append(pay(c)),
+  ]);
+  expect(outcomes.map(({ value, reason }) => value ?? reason)).toMatchObject([
+    [[{ task_id: 'a1', seq: 2 }]],
+    expect.any(LogMoved),
+    expect.any(ClaimLost),
+    [[{ task_id: 'c1', seq: 2 }]],
+  ]);
+  expect(heard).toEqual(['a1', 'c1']);
+  expect([await team.records.get('b1'), await team.log.read('b1', 1)]).toEqual([b, []]);
+  expect(await team.usage.since('2000-01-01')).toMatchObject([{ calls: 2, duration_ms: 14 }]);
+  expect(await team.audit.page({ limit: 9 })).toMatchObject([
+    { seq: 1, task_id: 'a1' },
+    { seq: 2, task_id: 'c1' },
+  ]);
+});
+
+test('an append is committed by the time that its writer goes on', async () => {
+  const file = join(scratchFolder(), 'test.db');
+  const [ours, other] = [await scratchStore(file), await scratchStore(file)];
+  const seen = Array.from({ length: 100 }, async (_, i) => {
+    const create = { task_id: `a${i}`, trace_id: 't' };
+    await ours.team(`t${i % 2}`).log.append({ create, drafts: [creation()] });
+    return other.team(`t${i % 2}`).log.read(create.task_id);
+  });
+  expect((await Promise.all(seen)).flat()).toHaveLength(100);
+});
+
+test.each([1, 100])('with %i appending without a pause, timers still fire', async (count) => {
+  const team = (await scratchStore()).team('t');
+  const tasks = await Promise.all(Array.from({ length: count }, (_, i) => create(team, `a${i}.`)));
+  const end = performance.now() + 5000;
+  let ticks = 0;
+  const ticking = setInterval(() => ticks++, 1);
+  const spin = async (to) => {
+    for (; ticks < 5 && performance.now() < end; to.last_seq++) {
+      await team.log.append({ to, drafts: [note('again')] });
+    }
+  };
+  await Promise.all(tasks.map(spin)).finally(() => clearInterval(ticking));
+  expect(ticks).toBeGreaterThanOrEqual(5);
+});
+
+test('appends to a closed store fail, and do not hang', async () => {
+  const store = await scratchStore();
+  await store.close();
+  const outcomes = await Promise.allSettled(['a1', 'b1'].map((id) => create(store.team('t'), id)));
+  expect(outcomes.map(({ reason }) => reason.message)).toEqual(
+    Array(2).fill('driver has already been destroyed'),
+  );
+});
