@@ -3,7 +3,16 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-const PROVIDERS = ['anthropic', 'openai', 'google', 'deepseek'];
+// Our name for each provider, and theirs.
+const PROVIDERS = {
+  anthropic: 'anthropic',
+  openai: 'openai',
+  google: 'google',
+  deepseek: 'deepseek',
+  azure: 'azure',
+  bedrock: 'amazon-bedrock',
+  vertex: 'google-vertex',
+};
 
 // A cache rate of 0 there means that the provider has no such rate.
 const rates = (cost) => ({
@@ -25,8 +34,8 @@ const entry = ({ cost, contextWindow, maxTokens }) => ({
   },
 });
 
-const rows = PROVIDERS.flatMap((provider) => {
-  const file = join(process.argv[2], 'dist/providers/data', `${provider}.json`);
+const rows = Object.entries(PROVIDERS).flatMap(([provider, source]) => {
+  const file = join(process.argv[2], 'dist/providers/data', `${source}.json`);
   return Object.values(JSON.parse(readFileSync(file, 'utf8')))
     .flatMap(Object.values)
     .filter((model) => model.type === 'chat')

@@ -1,20 +1,15 @@
-import { callModel, type ModelRequest, type Reply } from '../models/call.ts';
-import { ModelFailure } from '../models/failure.ts';
+import { attemptReply } from '../models/attempt.ts';
+import type { ModelRequest } from '../models/call.ts';
 import type { Models } from '../models/models.ts';
-import { retryDelayMs, routeIndex } from '../models/retries.ts';
 import { type EventDraft, giveUp } from '../protocol/events.ts';
-import type { Part, Route } from '../protocol/models.ts';
+import type { Part } from '../protocol/models.ts';
 import { callsOf } from '../protocol/parts.ts';
 import type { TaskAgent } from '../protocol/task.ts';
 import { newId } from '../store/hashes.ts';
 import type { Conversation } from './conversation.ts';
 import { liftWrittenCalls } from './written-calls.ts';
 
-export type TurnContext = Omit<ModelRequest, 'instructions' | 'messages'> & {
-  models: Models;
-  /** The longest silence to bear, if that is less than the route's own limit. */
-  patienceMs?: number;
-};
+export type TurnContext = Omit<ModelRequest, 'instructions' | 'messages'> & { models: Models };
 
 const CUT_SHORT = {
   length:
@@ -28,45 +23,29 @@ export async function takeTurn(
   conversation: Conversation,
   context: TurnContext,
 ): Promise<EventDraft[]> {
-  const { messages } = conversation;
-  const failures = conversation.outage?.failures ?? 0;
-  const route = routeFor(agent, conversation, failures);
+  const { messages, outage } = conversation;
+  const request = { ...context, instructions: agent.instructions, messages };
+  const attempt = await attemptReply(agent, outage, request, context.models);
+  const { route, duration_ms } = attempt;
   const by = { agent: agent.id, model: route.name };
-  const started = performance.now();
-
-  let reply: Reply;
-  try {
-    reply = await callModel(route, { ...context, instructions: agent.instructions, messages });
-  } catch (error) {
-    if (!(error instanceof ModelFailure)) throw error;
-    const failed = { type: 'model.failed', ...by, error: error.message } as const;
-    if (!error.transient) return [failed, giveUp(`${route.name}: ${error.message}`)];
-    const delay = retryDelayMs(failures + 1, agent.routes.length, error.retryAfterMs);
-    const retry_at =
-      delay === undefined ? undefined : new Date(context.models.now() + delay).toISOString();
-    return [{ ...failed, retry_at }];
+  if ('failed' in attempt) {
+    const { failed, verdict } = attempt;
+    return [
+      { type: 'model.failed', ...by, ...failed, duration_ms },
+      ...(verdict ? [giveUp(verdict)] : []),
+    ];
   }
 
+  const { reply } = attempt;
   const tools = context.tools.map(({ name }) => name);
   const whole = reply.cutShort ? reply.content : liftWrittenCalls(reply.content, tools);
   const content = withUniqueIds(whole, conversation);
-  const duration_ms = Math.round(performance.now() - started);
   const stuck = callsOf(content).length === 0 && reply.cutShort;
   return [
     { type: 'model.called', ...by, usage: reply.usage, duration_ms },
     { type: 'message.completed', ...by, content },
     ...(stuck ? [giveUp(`${route.name} did not finish its reply: ${CUT_SHORT[stuck]}.`)] : []),
   ];
-}
-
-/** A task stays with the model that last answered it, whose cache is warm. */
-function routeFor({ routes }: TaskAgent, { messages }: Conversation, failures: number): Route {
-  const last = messages.findLast((message) => message.role === 'assistant');
-  const first = Math.max(
-    0,
-    routes.findIndex(({ name }) => name === last?.model),
-  );
-  return routes[routeIndex(first, failures, routes.length)] as Route;
 }
 
 /** Some servers leave ids out, or number each reply's calls from 0. */

@@ -2,13 +2,15 @@ import type { JSONSchema7 } from '@ai-sdk/provider';
 import type { Environment } from '../protocol/environment.ts';
 import type { Route, Usage } from '../protocol/models.ts';
 import { priceUsage } from './cost.ts';
-import { readKey } from './credentials.ts';
-import { classify } from './failure.ts';
+import { headersIn, type Key, keyIn, readKey, secretVariables } from './credentials.ts';
+import { classify, ModelFailure } from './failure.ts';
+import { limitSilence } from './fetch.ts';
+import { keySourceFor, yieldedSecrets } from './key-command.ts';
 import { networkFor } from './network.ts';
-import { type Message, toPrompt } from './prompt.ts';
+import { fillTemplate, type Message, toPrompt } from './prompt.ts';
 import { connectModel } from './providers.ts';
 import { type RawReply, readReply } from './reply.ts';
-import { demandFit, demandUncut, estimateTokens } from './window.ts';
+import { demandFit, demandUncut } from './window.ts';
 
 export interface ToolOffer {
   name: string;
@@ -24,42 +26,66 @@ export interface ModelRequest {
   cacheKey: string;
   credentials: Environment;
   signal: AbortSignal;
+  /** The longest silence to bear, if that is less than the route's own limit. */
+  patienceMs?: number;
   onText(text: string): void;
 }
 
 export type Reply = Omit<RawReply, 'usage'> & { usage: Usage };
 
-/** The vendors' own packages leave the temperature out for models that would refuse it. */
-const TEMPERATURES = { precise: 0, balanced: undefined, creative: 1 };
+/** A key from a command may have expired early, which AWS says with 403. */
+const KEY_REFUSED = [401, 403];
 
 /** Makes one attempt at one reply, and throws a `ModelFailure` if it does not come whole. */
-export async function callModel(route: Route, request: ModelRequest): Promise<Reply> {
-  const { instructions, messages, tools, credentials } = request;
-  const key = route.key_env && readKey(credentials, route.key_env);
-  try {
-    const estimate = estimateTokens(instructions + JSON.stringify(tools), messages);
-    demandFit(route, estimate);
+export async function callModel(
+  route: Route,
+  request: ModelRequest,
+  estimate: number,
+  now: () => number,
+): Promise<Reply> {
+  demandFit(route, estimate);
+  if (!route.key_command) return send(route, request, estimate, keyIn(request.credentials, route));
 
-    const model = await connectModel(route, key, networkFor(route.base_url, credentials));
+  const source = keySourceFor(route.key_command);
+  const key = await source.key(now, request.signal);
+  try {
+    return await send(route, request, estimate, key);
+  } catch (error) {
+    const status = error instanceof ModelFailure ? error.details.status : undefined;
+    if (!KEY_REFUSED.includes(status ?? 0)) throw error;
+    source.discard(key);
+    return send(route, request, estimate, await source.key(now, request.signal));
+  }
+}
+
+async function send(route: Route, request: ModelRequest, estimate: number, key?: Key) {
+  const { instructions, messages, tools, credentials, signal, patienceMs = Infinity } = request;
+  try {
+    // A submitter's own proxy and certificates could read a key that is not theirs.
+    const network = networkFor(route.base_url, route.key_command ? process.env : credentials);
+    const { model, sampling } = await connectModel(route, key, network);
+    limitSilence(signal, Math.min(route.timeout_ms, patienceMs));
     const { stream } = await model.doStream({
-      prompt: toPrompt(instructions, messages, route.name),
+      prompt: toPrompt(fillTemplate(route.prompt_template, instructions), messages, route.name),
       // OpenAI's Responses API is strict unless told otherwise, and then allows no optional field.
       tools: tools.map((tool) => ({
         type: 'function',
         ...tool,
-        strict: route.api === 'openai-responses' ? false : undefined,
+        strict: route.api === 'openai-responses' || route.api === 'azure' ? false : undefined,
       })),
       maxOutputTokens: route.max_output_tokens,
-      temperature: TEMPERATURES[route.style],
+      ...sampling,
+      headers: headersIn(credentials, route),
       providerOptions: { openai: { store: false, promptCacheKey: request.cacheKey } },
-      abortSignal: request.signal,
+      abortSignal: signal,
     });
     const reply = await readReply(stream, request.onText);
 
     demandUncut(route, estimate, reply.usage.inputTokens.total);
     return { ...reply, usage: priceUsage(reply.usage, route.price) };
   } catch (error) {
-    request.signal.throwIfAborted();
-    throw classify(error, route, key);
+    signal.throwIfAborted();
+    const inVariables = secretVariables(route).flatMap((name) => readKey(credentials, name) ?? []);
+    throw classify(error, route, [...inVariables, ...yieldedSecrets()]);
   }
 }

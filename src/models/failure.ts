@@ -1,13 +1,19 @@
 import { codeOf, messageOf } from '../protocol/errors.ts';
-import type { Route } from '../protocol/models.ts';
+import type { ModelFailed, Route } from '../protocol/models.ts';
 import { headline } from '../protocol/text.ts';
+
+interface Details {
+  status?: number;
+  retryAfterMs?: number;
+  sent?: false;
+}
 
 export class ModelFailure extends Error {
   constructor(
     message: string,
-    /** Whether the same request may work later. */
-    readonly transient: boolean,
-    readonly retryAfterMs?: number,
+    /** Unless it is permanent, the same request may work later. */
+    readonly kind: ModelFailed['failure'],
+    readonly details: Details = {},
   ) {
     super(message);
   }
@@ -22,10 +28,12 @@ interface ProviderError {
   responseBody?: string;
 }
 
-const TRANSIENT_STATUSES = [408, 409, 429];
+/** With 424, Bedrock says that the model behind it failed. */
+const TRANSIENT_STATUSES = [408, 409, 424, 429];
+const LONGEST_RETRY_AFTER_MS = 24 * 60 * 60_000;
 const UNTRUSTED_CERTIFICATE = /CERT|UNABLE_TO_VERIFY/;
 
-export function classify(error: unknown, route: Route, key: string | undefined): ModelFailure {
+export function classify(error: unknown, route: Route, secrets: string[] = []): ModelFailure {
   const cause = (error as Error | null)?.cause ?? error;
   if (cause instanceof ModelFailure) return cause;
   const {
@@ -35,21 +43,28 @@ export function classify(error: unknown, route: Route, key: string | undefined):
     responseBody,
   } = Object(error) as ProviderError;
   // Some servers quote the key that they refuse.
-  const quote = (text: string) => headline(key ? text.replaceAll(key, '[key]') : text, 600);
+  const quote = (text: string) =>
+    headline(
+      secrets.reduce((rest, secret) => rest.replaceAll(secret, '[key]'), text),
+      600,
+    );
 
   if (UNTRUSTED_CERTIFICATE.test(String(codeOf(cause)))) {
     const advice = "For a private authority, set NODE_EXTRA_CA_CERTS to its certificate's file.";
-    return new ModelFailure(`${route.base_url}: ${quote(messageOf(cause))}. ${advice}`, false);
+    return new ModelFailure(
+      `${route.base_url}: ${quote(messageOf(cause))}. ${advice}`,
+      'permanent',
+    );
   }
   if (statusCode === undefined || statusCode < 300) {
     const reason = quote(messageOf(cause) || (codeOf(cause) ?? ''));
-    return new ModelFailure(`No complete answer from ${route.base_url}: ${reason}`, true);
+    return new ModelFailure(`No complete answer from ${route.base_url}: ${reason}`, 'transient');
   }
   const reason = quote(messageOf(error) || (responseBody ?? ''));
   return new ModelFailure(
     `HTTP ${statusCode}: ${reason}${adviceFor(statusCode, route)}`,
-    statusCode >= 500 || TRANSIENT_STATUSES.includes(statusCode),
-    retryAfterMs(responseHeaders),
+    statusCode >= 500 || TRANSIENT_STATUSES.includes(statusCode) ? 'transient' : 'permanent',
+    { status: statusCode, retryAfterMs: retryAfterMs(responseHeaders) },
   );
 }
 
@@ -57,8 +72,9 @@ function httpStatus(code: unknown): number | undefined {
   return /^[45]\d\d$/.test(String(code)) ? Number(code) : undefined;
 }
 
-function adviceFor(status: number, { key_env, base_url }: Route): string {
-  if (status === 401) return ` (check ${key_env ?? "the provider's api_key_env"})`;
+function adviceFor(status: number, { key_env, key_command, base_url }: Route): string {
+  const source = key_env ?? `the provider's api_key_${key_command ? 'command' : 'env'}`;
+  if (status === 401) return ` (check ${source})`;
   if (status === 404 || status < 400) return ` (check the model's name, and the URL ${base_url})`;
   return '';
 }
@@ -70,5 +86,5 @@ function retryAfterMs(headers: Record<string, string> = {}): number | undefined 
     header ? Number(header) * 1000 : Number.NaN,
     Date.parse(header) - Date.now(),
   ].find(Number.isFinite);
-  return wait === undefined ? undefined : Math.max(0, wait);
+  return wait === undefined ? undefined : Math.min(Math.max(0, wait), LONGEST_RETRY_AFTER_MS);
 }

@@ -4,16 +4,27 @@ import { MIB } from '../protocol/limits.ts';
 import { ModelFailure } from './failure.ts';
 import { type Connection, connect, type Network } from './network.ts';
 
+/** Reasoning models can think in silence for minutes. */
+export const DEFAULT_TIMEOUT_MS = 300_000;
 const MAX_RESPONSE_BYTES = 256 * MIB;
+
+/** A call's signal is all that the provider packages pass on to `fetch` unchanged. */
+const silenceLimits = new WeakMap<AbortSignal, number>();
+
+/** Sets how long requests that carry this signal may stay silent. */
+export function limitSilence(signal: AbortSignal, limitMs: number): void {
+  silenceLimits.set(signal, limitMs);
+}
 
 /**
  * The `fetch` that providers use. Node's own cannot take a proxy for each task, and has a fixed
  * limit of five minutes of silence.
  */
-export function createFetch(network: Network, idleMs: number): typeof fetch {
+export function createFetch(network: Network): typeof fetch {
   let connection: Connection | undefined;
   const send: typeof fetch = async (address, init = {}) => {
     const url = new URL(String(address));
+    const idleMs = (init.signal && silenceLimits.get(init.signal)) ?? DEFAULT_TIMEOUT_MS;
     connection ??= await connect(url, network);
     const { request, options } = connection;
     return new Promise((resolve, reject) => {
@@ -25,7 +36,8 @@ export function createFetch(network: Network, idleMs: number): typeof fetch {
       });
       let incoming: IncomingMessage | undefined;
       const silence = setTimeout(() => {
-        (incoming ?? outgoing).destroy(new Error(`nothing came for ${idleMs / 1000} s`));
+        const reason = `Nothing came from ${url.origin} for ${idleMs / 1000} s.`;
+        (incoming ?? outgoing).destroy(new ModelFailure(reason, 'timeout'));
       }, idleMs);
 
       outgoing.on('close', () => clearTimeout(silence));
@@ -56,7 +68,7 @@ function bodyOf(incoming: IncomingMessage): ReadableStream<Uint8Array> {
       incoming.on('data', (chunk: Buffer) => {
         received += chunk.length;
         if (received <= MAX_RESPONSE_BYTES) body.enqueue(chunk);
-        else incoming.destroy(new ModelFailure('The reply does not end.', false));
+        else incoming.destroy(new ModelFailure('The reply does not end.', 'permanent'));
       });
       incoming.on('end', () => body.close()).on('error', (error) => body.error(error));
     },

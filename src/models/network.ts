@@ -55,6 +55,8 @@ function readCertificates(file: string): string {
   try {
     return readFileSync(file, 'utf8');
   } catch (error) {
-    throw new ModelFailure(`NODE_EXTRA_CA_CERTS cannot be read: ${messageOf(error)}`, false);
+    throw new ModelFailure(`NODE_EXTRA_CA_CERTS cannot be read: ${messageOf(error)}`, 'permanent', {
+      sent: false,
+    });
   }
 }

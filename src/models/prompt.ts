@@ -3,6 +3,7 @@ import type {
   LanguageModelV4Prompt,
   SharedV4ProviderOptions,
 } from '@ai-sdk/provider';
+import { INSTRUCTIONS_PLACEHOLDER } from '../protocol/model-config.ts';
 import type { Part } from '../protocol/models.ts';
 import { isObject } from '../protocol/parts.ts';
 
@@ -14,6 +15,11 @@ export type Message =
 type AssistantContent = Extract<LanguageModelV4Message, { role: 'assistant' }>['content'];
 
 const CACHE_MARK = { anthropic: { cacheControl: { type: 'ephemeral' } } };
+
+export function fillTemplate(template: string | undefined, instructions: string): string {
+  // As a string, the replacement would have its "$" patterns expanded.
+  return template?.replace(INSTRUCTIONS_PLACEHOLDER, () => instructions) ?? instructions;
+}
 
 /** The history as `model` must see it. As it grows, what went before stays the same. */
 export function toPrompt(

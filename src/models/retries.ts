@@ -1,25 +1,46 @@
-const ATTEMPTS_IN_A_ROW = 4;
-const ATTEMPTS_BEFORE_ASKING = 16;
-const LONGEST_BACKOFF_MS = 60_000;
-const LONGEST_WAIT_MS = 15 * 60_000;
+import type { ModelFailed, Route } from '../protocol/models.ts';
+import { ATTEMPTS, backoffMs } from './backoff.ts';
+import { choose, type Option } from './choice.ts';
+import type { ModelFailure } from './failure.ts';
+import { foldOutage, type Outage } from './outage.ts';
 
-/** Each route gets a try and three retries, then the next one does, and so on round. */
-export function routeIndex(first: number, failures: number, routes: number): number {
-  return (first + Math.floor(failures / ATTEMPTS_IN_A_ROW)) % routes;
+export interface Setback {
+  failed: Pick<ModelFailed, 'error' | 'failure' | 'sent' | 'retry_at'>;
+  /** Why the task must end, if no model will ever take the request. */
+  verdict?: string;
 }
 
-/** The wait after this many failures in a row, or nothing when it is time to ask a person. */
-export function retryDelayMs(
-  failures: number,
-  routes: number,
-  retryAfterMs?: number,
-): number | undefined {
-  if (failures >= Math.max(ATTEMPTS_BEFORE_ASKING, routes * ATTEMPTS_IN_A_ROW)) return undefined;
+interface Failing {
+  route: Route;
+  failure: ModelFailure;
+  duration_ms: number;
+}
 
-  const routesTried = Math.min(Math.floor(failures / ATTEMPTS_IN_A_ROW), routes - 1);
-  const sinceSwitch = failures - routesTried * ATTEMPTS_IN_A_ROW;
-  if (sinceSwitch === 0) return 0;
+/** Says when to try again. With no time, a person is asked. */
+export function planRetry(
+  { route, failure, duration_ms }: Failing,
+  options: readonly Option[],
+  before: Outage,
+  limitMs: number,
+  now: number,
+): Setback {
+  const { sent, retryAfterMs } = failure.details;
+  const failed = { error: failure.message, failure: failure.kind, sent };
+  const outage = foldOutage(before, { ...failed, model: route.name, duration_ms });
+  const next = choose(options, outage, now);
+  if (!next) {
+    const reasons = Object.entries(outage.refusals).map(([model, why]) => `${model}: ${why}`);
+    return { failed, verdict: reasons.join('\n') };
+  }
 
-  const delay = retryAfterMs ?? Math.min(1000 * 2 ** (sinceSwitch - 1), LONGEST_BACKOFF_MS);
-  return delay <= LONGEST_WAIT_MS ? delay : undefined;
+  const failures = outage.failures[next.route.name] ?? 0;
+  const ownWait = () => {
+    if (next.route !== route) return backoffMs(failures);
+    if (sent === false) return backoffMs(outage.holds);
+    // A server that says "at once" for ever must not be taken at its word.
+    return (failures < ATTEMPTS ? retryAfterMs : undefined) ?? backoffMs(failures);
+  };
+  const wait = Math.max(ownWait(), next.breaker.until - now);
+  if (wait > 0 && outage.lostMs + wait > limitMs) return { failed };
+  return { failed: { ...failed, retry_at: new Date(now + wait).toISOString() } };
 }

@@ -18,10 +18,14 @@ export function estimateTokens(fixed: string, messages: readonly Message[]): num
   return Math.round(sizes.reduce((sum, size) => sum + size, fixed.length) / CHARACTERS_PER_TOKEN);
 }
 
-export function demandFit({ context_window }: Route, estimate: number): void {
-  if (!context_window || estimate <= context_window) return;
-  const sizes = `about ${plural(estimate, 'token')}, but the context window is ${context_window}`;
-  throw new ModelFailure(`The request has ${sizes}. ${ADVICE}`, false);
+export function fits({ context_window }: Route, estimate: number): boolean {
+  return !context_window || estimate <= context_window;
+}
+
+export function demandFit(route: Route, estimate: number): void {
+  if (fits(route, estimate)) return;
+  const sizes = `about ${plural(estimate, 'token')}, but the context window is ${route.context_window}`;
+  throw new ModelFailure(`The request has ${sizes}. ${ADVICE}`, 'permanent', { sent: false });
 }
 
 /**
@@ -33,5 +37,8 @@ export function demandUncut({ api }: Route, estimate: number, counted = 0): void
   const atWindow = window >= 2048 && Math.abs(counted - window) < window * 0.03;
   if (api !== 'openai-chat' || !atWindow || estimate < counted * 1.5) return;
   const sizes = `read only ${counted} of about ${plural(estimate, 'token')}`;
-  throw new ModelFailure(`The server ${sizes}: its context window is too small. ${ADVICE}`, false);
+  throw new ModelFailure(
+    `The server ${sizes}: its context window is too small. ${ADVICE}`,
+    'permanent',
+  );
 }

@@ -1,4 +1,5 @@
-import { changedVariables, readKey } from '../models/credentials.ts';
+import { changedVariables, readKey, secretVariables } from '../models/credentials.ts';
+import { yieldedSecrets } from '../models/key-command.ts';
 import type { Environment } from '../protocol/environment.ts';
 import type { Route } from '../protocol/models.ts';
 import type { TaskSpec } from '../protocol/task.ts';
@@ -13,14 +14,14 @@ export function lackingIn(env: Environment, spec: TaskSpec): string[] {
   return changedVariables([...routesOf(spec), ...(openings ? [openings] : [])], env);
 }
 
-/** The values of the task's model keys and passed variables. */
+/** The values of the task's model keys and passed variables, and the keys that commands gave. */
 export function secretsOf(
   spec: Pick<TaskSpec, 'agents' | 'workspace'>,
   env: Environment,
 ): string[] {
-  const keys = routesOf(spec).flatMap(({ key_env }) => key_env ?? []);
+  const keys = routesOf(spec).flatMap(secretVariables);
   const names = [...keys, ...(spec.workspace.openings?.pass_env ?? [])];
-  return names.flatMap((name) => readKey(env, name) ?? []);
+  return [...names.flatMap((name) => readKey(env, name) ?? []), ...yieldedSecrets()];
 }
 
 /** Each open task's environment, with its submitter's keys. It lives in memory alone. */

@@ -1,26 +1,43 @@
 import * as z from 'zod';
-import { Api, Price, Style } from './model-config.ts';
+import { Api, CustomHeaders, Price, Style } from './model-config.ts';
+
+/** Says where a key command is written. Its text may hold a secret, and stays out of the log. */
+export const KeyCommand = z.object({
+  config_file: z.string(),
+  digest: z.string(),
+  ttl_ms: z.number(),
+});
+export type KeyCommand = z.infer<typeof KeyCommand>;
 
 /** All that is needed to call one model, except the key. */
 export const Route = z.object({
   name: z.string().describe('PROVIDER/MODEL'),
   api: Api,
   base_url: z.string(),
+  region: z.string().optional(),
   key_env: z.string().optional().describe('The variable that holds the key.'),
+  key_command: KeyCommand.optional(),
+  headers: CustomHeaders.optional(),
   fingerprints: z
     .record(z.string(), z.string())
     .describe('Of the key and the network variables, by which a restarted server knows them.'),
   style: Style,
   timeout_ms: z.number(),
+  prompt_template: z.string().optional(),
   context_window: z.number().optional(),
   max_output_tokens: z.number().optional(),
   price: Price.optional(),
+  above_input_tokens: z
+    .number()
+    .optional()
+    .describe('It serves requests larger than this, up to where other routes take over.'),
 });
 export type Route = z.infer<typeof Route>;
 
 /** The models that one agent of one task may call. */
 export const AgentModels = z.object({
-  routes: z.array(Route).describe('The primary model, then its fallbacks.'),
+  routes: z.array(Route).describe('For each size of request, the primary and its fallbacks.'),
+  outage_limit_ms: z.number().optional().describe('How long to wait before a person is asked.'),
 });
 export type AgentModels = z.infer<typeof AgentModels>;
 
@@ -40,8 +57,9 @@ export const ModelCalled = z.object({ ...attempt, usage: Usage, duration_ms: z.n
 export const ModelFailed = z.object({
   ...attempt,
   error: z.string(),
-  failure: z.enum(['transient', 'timeout', 'permanent']).optional(),
-  duration_ms: z.number().optional(),
+  failure: z.enum(['transient', 'timeout', 'permanent']),
+  duration_ms: z.number(),
+  sent: z.literal(false).optional().describe('False if no request was sent.'),
   retry_at: z.string().optional(),
 });
 export type ModelFailed = z.infer<typeof ModelFailed>;

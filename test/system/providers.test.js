@@ -5,6 +5,8 @@ import { done, look, read, write } from '../support/scripted-model.js';
 import { FORMATS } from '../support/wire-formats.js';
 
 const lab = sharedLab();
+const impatient = sharedLab();
+impatient.configure({ ask_after_outage_minutes: 0.05 });
 const APIS = Object.keys(FORMATS);
 const busy = (status, seconds = 0) => ({
   status,
@@ -112,7 +114,7 @@ describe.each(APIS)('%s', (api) => {
 
   test('429 for ever parks the task, and a yes carries it on', async () => {
     let down = true;
-    const task = await lab.submit(
+    const task = await impatient.submit(
       ({ results }) => (results.length === 0 ? read('f') : down ? busy(429) : done),
       { api, files: { f: 'x' } },
     );

@@ -3,24 +3,17 @@ import { liftWrittenCalls } from '../../src/agents/written-calls.ts';
 import { priceUsage } from '../../src/models/cost.ts';
 import { classify, ModelFailure } from '../../src/models/failure.ts';
 import { networkFor } from '../../src/models/network.ts';
-import { retryDelayMs } from '../../src/models/retries.ts';
 
-test('retries back off by 1, 2 and 4 s, then move to the fallback or wait longer, then ask', () => {
-  const delays = (routes) =>
-    [1, 2, 3, 4, 5, 15, 16].map((failures) => retryDelayMs(failures, routes));
-  expect(delays(1)).toEqual([1000, 2000, 4000, 8000, 16_000, 60_000, undefined]);
-  expect(delays(2)).toEqual([1000, 2000, 4000, 0, 1000, 60_000, undefined]);
-});
-
-test('Retry-After is honoured in seconds and as a date, unless it is for hours', () => {
+test('Retry-After is read in seconds and as a date, up to a day', () => {
   const wait = (value) =>
-    classify({ statusCode: 429, responseHeaders: { 'retry-after': value } }, {}).retryAfterMs;
+    classify({ statusCode: 429, responseHeaders: { 'retry-after': value } }, {}).details
+      .retryAfterMs;
   expect([wait('7'), wait('soon'), wait('Thu, 01 Jan 1970 00:00:00 GMT')]).toEqual([
     7000,
     undefined,
     0,
   ]);
-  expect([retryDelayMs(1, 1, 7000), retryDelayMs(1, 1, 7_200_000)]).toEqual([7000, undefined]);
+  expect(wait('1e300')).toBe(86_400_000);
 });
 
 test('cost follows the tier, and is unknown without a price or a count', () => {
@@ -82,7 +75,12 @@ test('an error inside a stream is classed by its code, and a verdict of ours sur
     { code: 400 },
     { code: 503 },
     { code: 'overloaded' },
-    { cause: new ModelFailure('endless', false) },
+    { cause: new ModelFailure('endless', 'permanent') },
   ];
-  expect(errors.map((error) => classify(error, {}).transient)).toEqual([false, true, true, false]);
+  expect(errors.map((error) => classify(error, {}).kind)).toEqual([
+    'permanent',
+    'transient',
+    'transient',
+    'permanent',
+  ]);
 });

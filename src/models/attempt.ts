@@ -1,0 +1,85 @@
+import { DEFAULT_OUTAGE_MINUTES } from '../protocol/model-config.ts';
+import type { AgentModels, Route } from '../protocol/models.ts';
+import { callModel, type ModelRequest, type Reply } from './call.ts';
+import { candidatesFor, choose, type Option } from './choice.ts';
+import { ModelFailure } from './failure.ts';
+import type { Models } from './models.ts';
+import { NO_OUTAGE, type Outage } from './outage.ts';
+import { planRetry, type Setback } from './retries.ts';
+import { untilAborted } from './waiting.ts';
+import { estimateTokens } from './window.ts';
+
+/** A longer wait for room goes into the log, which shows it and frees the worker. */
+const QUEUE_MS = 10_000;
+const SHORTEST_STAY_MS = 30_000;
+const LONGEST_STAY_MS = 20 * 60_000;
+
+export type Attempt = { route: Route; duration_ms: number } & ({ reply: Reply } | Setback);
+
+/** Sends at most one request, to the best model that will have it, and plans the next if it fails. */
+export async function attemptReply(
+  agent: AgentModels,
+  known: Outage | undefined,
+  request: ModelRequest,
+  models: Models,
+): Promise<Attempt> {
+  const { instructions, messages, tools, cacheKey, credentials, signal } = request;
+  const outage = known ?? NO_OUTAGE;
+  const size = estimateTokens(instructions + JSON.stringify(tools), messages);
+  const last = messages.findLast((message) => message.role === 'assistant')?.model;
+  const { stayUntil = 0, asked } = models.noteOf(cacheKey) ?? {};
+  const options = candidatesFor(
+    agent.routes,
+    size,
+    models.now() < stayUntil ? last : undefined,
+  ).map((route) => ({ route, breaker: models.breakerOf(route, credentials) }));
+  if (asked) {
+    models.setNote(cacheKey, {});
+    for (const { breaker } of options) breaker.until = 0;
+  }
+
+  const queued = performance.now();
+  // Without a wait between the choice and the entry, nobody else can take the room.
+  const pick = () => choose(options, outage, models.now()) ?? (options[0] as Option);
+  let { route, breaker } = pick();
+  while (!breaker.hasRoom && performance.now() - queued < QUEUE_MS) {
+    await untilAborted(breaker.nextEnd(queued + QUEUE_MS - performance.now()), signal);
+    ({ route, breaker } = pick());
+  }
+
+  const setback = (failure: ModelFailure, since: number): Attempt => {
+    const duration_ms = Math.round(performance.now() - since);
+    const limitMs = agent.outage_limit_ms ?? DEFAULT_OUTAGE_MINUTES * 60_000;
+    const failing = { route, failure, duration_ms };
+    const next = planRetry(failing, options, outage, limitMs, models.now());
+    if (!next.failed.retry_at && !next.verdict) models.setNote(cacheKey, { asked: true });
+    return { route, duration_ms, ...next };
+  };
+  if (!breaker.hasRoom || breaker.until > models.now()) {
+    const reason = `Not sent, since the model is failing: ${breaker.error}`;
+    return setback(new ModelFailure(reason, 'transient', { sent: false }), queued);
+  }
+
+  const started = performance.now();
+  const ticket = breaker.enter(models.now());
+  try {
+    const reply = await callModel(route, request, size, models.now);
+    breaker.succeeded(ticket);
+    if (route !== options[0]?.route) {
+      models.setNote(cacheKey, { stayUntil: models.now() + stayMs(outage) });
+    }
+    return { route, duration_ms: Math.round(performance.now() - started), reply };
+  } catch (error) {
+    const isFailure = error instanceof ModelFailure;
+    if (isFailure && error.kind !== 'permanent') breaker.failed(ticket, error, models.now());
+    else breaker.leave(ticket);
+    if (isFailure) return setback(error, started);
+    throw error;
+  }
+}
+
+/** Going back to a model that still hangs or refuses would waste the same time at every step. */
+function stayMs({ lostMs, refusals }: Outage): number {
+  if (Object.keys(refusals).length > 0) return LONGEST_STAY_MS;
+  return Math.min(Math.max(4 * lostMs, SHORTEST_STAY_MS), LONGEST_STAY_MS);
+}
