@@ -6,7 +6,7 @@ import { callsOf, isObject, textOf } from '../protocol/parts.ts';
 /** Fenced and inline code, and quoted lines. A fence that is never closed runs to the end. */
 const QUOTED = /(`{3,}|~{3,})[\s\S]*?(?:(?<![`~])\1|$(?![\s\S]))|`[^`\n]*`|^ *>.*/;
 /** Prose may speak of the tag. A call follows it with a bracket, a line end or a name's arguments. */
-const TAG = /<tool_call>(?=[ \t]*(?:[{[<]|$|[\w.-]+(?:[({<]|\r?\n| \{)))\s*/;
+const TAG = /(?<!["'“])<tool_call>(?=[ \t]*(?:[{[<]|$|[\w.-]+(?:[({<]|\r?\n| \{)))\s*/;
 const CLOSING = /\s*(?:<\/tool_call>|(?=<tool_call>)|$)/y;
 const NAME = /^(?:\{\s*["']?name["']?\s*:\s*["']|<function=)?([\w-]{1,64})/;
 const BARE_CALL = /^\{ "name" : "([\w-]+)" , "(?:arguments|parameters)" :/;
@@ -44,8 +44,10 @@ function bareCall(text: string, tools: readonly string[]): Part | undefined {
 function taggedCalls(text: string): { calls: Part[]; rest: string } {
   const calls: Part[] = [];
   let [rest, done] = ['', 0];
-  const marks = new RegExp(`${QUOTED.source}|(?<tag>${TAG.source})`, 'gm');
+  const marks = new RegExp(`${QUOTED.source}|(?<tag>${TAG.source})|(?<json>\\{\\s*"\\w)`, 'gm');
   for (let mark = marks.exec(text); mark; mark = marks.exec(text)) {
+    // An answer in JSON may quote a call in one of its strings.
+    if (mark.groups?.json) marks.lastIndex = spanAt(text, mark.index).end;
     if (!mark.groups?.tag) continue;
     rest += text.slice(done, mark.index);
     const span = spanAt(text, marks.lastIndex);

@@ -9,7 +9,7 @@ const MAX_ROUNDS = 8;
 const MAX_OBJECTS = 1000;
 
 const QUOTED_KEY = /["'“](?:[^\s"'{}]+(?:["'”]|\s*$)|[^"'\n{}]+["']\s*:|\s*$)/;
-const FIRST_KEY = `${QUOTED_KEY.source}|[\\w$]+\\s*(?::|$)|\\\\"|/[/*]|$`;
+const FIRST_KEY = `${QUOTED_KEY.source}|[\\w$]+\\s*(?::|$)|\\\\"|/(?:[/*]|$)|$`;
 /** An object, a list of them, or a string that holds one. A brace in prose is none of these. */
 const OPENING = `(?:\\[\\s*)?\\{\\s*(?:${FIRST_KEY})|"\\[?\\{(?:\\s|\\\\[nrt])*\\\\"`;
 const THINKING = /^\s*<think>[\s\S]*?<\/think>/;
