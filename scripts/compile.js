@@ -66,7 +66,7 @@ export async function compile(root, outdir) {
     },
     format: 'esm',
     splitting: true,
-    external: ['koffi', 'libsql'],
+    external: ['@vscode/ripgrep', 'koffi', 'libsql'],
     loader: { '.yaml': 'text', '.sh': 'text' },
     plugins: [requireBuiltIns, englishOnly],
     banner: {

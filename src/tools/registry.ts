@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { ToolOffer } from '../models/call.ts';
 import { covers, type Role } from '../protocol/roles.ts';
 import { applyChangesTool } from './built-in/apply-changes.ts';
+import { codeSearch } from './built-in/code-search.ts';
 import { editFile } from './built-in/edit-file.ts';
 import { readFile } from './built-in/read-file.ts';
 import { readLog } from './built-in/read-log.ts';
@@ -11,6 +12,7 @@ import type { Tool } from './tool.ts';
 
 export const BUILT_IN_TOOLS = [
   readFile,
+  codeSearch,
   editFile,
   writeFile,
   runCommand,

@@ -1,0 +1,128 @@
+import { execFileSync } from 'node:child_process';
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { commitAll } from '../support/lab.js';
+import { scratchFolder } from '../support/scratch.js';
+import { callerIn } from '../support/tool-calls.js';
+
+async function searcherIn(root, options) {
+  const call = await callerIn(root, { role: 'reader', ...options });
+  return async (query, more) => (await call('code_search', { query, ...more })).output;
+}
+
+const searcherOf = (files, options) => searcherIn(scratchFolder(files), options);
+
+test('lines come by file, the defining file first, and what is left out is counted', async () => {
+  const search = await searcherOf({
+    'a.js': 'import { total } from "./z.js";\n\n  total(1);\n',
+    'b.js': 'total(2)',
+    'z.js': '// The total.\nexport function total(x) {}\n',
+  });
+  expect(await search('total')).toBe(
+    'z.js\n 1: // The total.\n 2: export function total(x) {}\na.js\n 1: import { total } from "./z.js";\n 3: total(1);\nb.js\n 1: total(2)',
+  );
+  expect(await search('total', { limit: 1 })).toBe(
+    'z.js\n 2: export function total(x) {}\n[4 more lines, in: z.js (1), a.js (2), b.js (1)]',
+  );
+});
+
+test.each([
+  ['getname', 'f\n 1: getName(a[0])\n 2: GETNAME'],
+  ['getName', 'f\n 1: getName(a[0])'],
+  ['getName(', 'f\n 1: getName(a[0])'],
+  ['--force', 'f\n 3: --force 中文'],
+  ['中文', 'f\n 3: --force 中文'],
+  ['^get\\w+\\(|^nothing', 'f\n 1: getName(a[0])'],
+  ['^GET.*E$', 'f\n 2: GETNAME'],
+  ['a[0]', expect.stringMatching(/^f\n 1: .*\n\[Found as text/)],
+  ['absent(', 'No match in 1 file.'],
+  ['absent[', expect.stringContaining('no regular expression: unclosed character class')],
+])('%s is sought as text, or else as a pattern, with smart case', async (query, output) => {
+  const search = await searcherOf({ f: '\ufeffgetName(a[0])\r\nGETNAME\r\n--force 中文\r\n' });
+  expect(await search(query)).toEqual(output);
+});
+
+describe.each([
+  ['a plain folder', (root) => root],
+  ['a repository', commitAll],
+])('in %s', (_, prepare) => {
+  const names = 'a.ts .github/ci.yml src/b.ts src/c.js src/d.log out/e.ts node_modules/p/f.js';
+  const files = Object.fromEntries(names.split(' ').map((name) => [name, 'needle']));
+
+  test.each([
+    [undefined, '.github/ci.yml a.ts src/b.ts src/c.js'],
+    ['src', 'src/b.ts src/c.js'],
+    ['src/c.js', 'src/c.js'],
+    ['*.ts', 'a.ts src/b.ts'],
+    ['src/**/*.ts', 'src/b.ts'],
+    ['out', 'out/e.ts'],
+    ['node_modules/p', 'node_modules/p/f.js'],
+  ])('the scope %s leaves out what is ignored, unless it names that', async (scope, found) => {
+    const root = prepare(scratchFolder({ ...files, '.gitignore': 'out\n*.log' }));
+    const output = await (await searcherIn(root))('needle', { scope });
+    expect(output.match(/^\S+/gm).join(' ')).toBe(found);
+  });
+});
+
+test("a worktree's own files are searched, and named from the working folder", async () => {
+  const root = scratchFolder({ 'src/a': 'old needle' });
+  const folder = scratchFolder({ 'src/a': 'new needle', b: 'needle' });
+  const spec = { directory: join(root, 'src'), worktree: { folder, borrowed: [] } };
+  expect(await (await searcherIn(root, { spec }))('needle')).toBe(
+    '../b\n 1: needle\na\n 1: new needle',
+  );
+});
+
+test("a project's files do not configure the search", async () => {
+  const search = await searcherOf({
+    ...{ '.ignore': '*', '.rgignore': '*', '.ripgreprc': '--invert-match' },
+    ...{ '--invert-match': '', '-': '', 'a b\nc': 'needle' },
+  });
+  expect(await search('needle')).toBe('"a b\\nc"\n 1: needle');
+});
+
+test('nothing shows that read_file would refuse', async () => {
+  const outside = scratchFolder({ f: 'needle' });
+  const root = scratchFolder({ 'private/f': 'needle', binary: 'needle\0', '.git/f': 'needle' });
+  symlinkSync(outside, join(root, 'folder'));
+  symlinkSync(join(outside, 'f'), join(root, 'file'));
+  execFileSync('mkfifo', [join(root, 'pipe')]);
+  const search = await searcherIn(root, { hide: [join(root, 'private')] });
+
+  expect(await search('needle')).toBe('No match in 1 file.');
+  expect(await search('needle', { scope: 'private' })).toContain('hidden from agents');
+  for (const scope of ['folder', 'file', 'folder/*', outside]) {
+    expect(await search('needle', { scope })).toContain('outside the project');
+  }
+});
+
+test('a secret is masked, and a right guess at it gets the same answer as a wrong one', async () => {
+  const secret = 'q7Zk2Lw9Xv4Rt8Bn';
+  const search = await searcherOf({ '.env': `API_TOKEN=${secret}\n`, 'a.js': `f("${secret}")` });
+  expect(await search('API_TOKEN=')).toMatch(/^\.env\n 1: API_TOKEN=\[secret:\w{8}\]$/);
+
+  const others = ['', '|\\[secret', '|TOKEN=\\B', '|=.s', '|\\]$', '|"\\W', '|^$', '|\\B"\\)'];
+  const guesses = fc.tuple(fc.integer({ min: 2, max: 16 }), fc.constantFrom(...others));
+  await fc.assert(
+    fc.asyncProperty(guesses, async ([length, other]) => {
+      const right = secret.slice(0, length);
+      expect(await search(right + other)).toBe(await search(`${right.slice(0, -1)}J${other}`));
+    }),
+    { numRuns: 30 },
+  );
+});
+
+test('no pattern hangs it, and floods and large files are reported', async () => {
+  const search = await searcherOf({
+    trap: `${'a'.repeat(3000)}!`,
+    many: 'row\n'.repeat(100_000),
+    large: 'row\n'.repeat(1_000_000),
+  });
+  expect(await search('^(a+)+$', { scope: 'trap' })).toBe('No match in 1 file.');
+  expect(await search('a!', { scope: 'trap' })).toMatch(/^trap\n 1: …a{80}a!$/);
+  expect(await search('row', { limit: 1 })).toBe(
+    'many\n 1: row\n[At least 4,999 more lines, in: many (4999)]\n[Too large to search: large]',
+  );
+});
