@@ -52,6 +52,7 @@ export const ToolIntent = z.discriminatedUnion('kind', [
       .describe(
         'A snapshot of what a person let it change, which may be ignored or outside the project.',
       ),
+    risks: z.array(z.string()).optional().describe('A key for each part of high risk.'),
   }),
 ]);
 export type ToolIntent = z.infer<typeof ToolIntent>;
@@ -76,6 +77,10 @@ export const ToolResult = z.object({
     .object({ command: z.string(), hosts: z.array(z.string()) })
     .optional()
     .describe('The hosts that the command was kept from.'),
+  in_doubt: z
+    .array(z.string())
+    .optional()
+    .describe("The keys of all the task's risks whose outcome is unknown, if this call had any."),
   malformed: z.literal(true).optional().describe('The call had bad arguments, or named no tool.'),
   contested: z.string().optional().describe('The file that another agent is at work on.'),
 });

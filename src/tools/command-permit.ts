@@ -10,12 +10,16 @@ import { type CallContext, Refusal, type ToolContext } from './tool.ts';
 /** `npm test` may do these unseen, so it would only be noise to ask when a config spells them out. */
 const ROUTINE_IN_CHECKS: Concern['kind'][] = ['unknown', 'unclear', 'delete', 'permissions'];
 
+const TRIED_BEFORE = 'An earlier try was cut off, and may have done so already, or in part.';
+
 export interface Permit {
   opened: Opened;
   /** Paths to record even if they are ignored: it names them, or a person let it touch them. */
   approved: string[];
   /** All that it can change, if that is known. */
   writes: string[] | undefined;
+  /** The keys of its parts of high risk. */
+  risks: string[];
 }
 
 /** Returns only if the command may run, and then says what it may reach. */
@@ -26,7 +30,7 @@ export async function permitCommand(command: string, context: CallContext): Prom
       `${placeholder} stands for a secret, and a command would use it as it is. Use edit_file, which keeps the secret, or have the command read it from its file.`,
     );
   }
-  const { concerns, writes, precious } = await concernsAbout(command, context);
+  const { concerns, writes, precious, risks } = await concernsAbout(command, context);
   const pathsOf = (some: Concern[]) => [...new Set(some.flatMap(({ paths }) => paths ?? []))];
   const granted = [...(await context.grants())].filter((each) => each.startsWith(HOST_PATTERN));
   const hosts = new Set([
@@ -38,12 +42,13 @@ export async function permitCommand(command: string, context: CallContext): Prom
 
   await context.demand(concerns, await reachOf(opened, context));
   const approved = [...pathsOf(concerns), ...precious];
-  if (!context.configured) return { opened, approved, writes };
+  if (!context.configured) return { opened, approved, writes, risks };
   // A check may well format the task's files. Anything else is more likely the user's doing.
   const own = [...context.ledger.changed.values()].filter(isOwnChange);
   return {
     opened,
     approved,
+    risks,
     writes: own.map(({ path }) => resolve(context.workspace.spec.root, path)),
   };
 }
@@ -64,9 +69,15 @@ export async function concernsAbout(
   const ask = (kind: Concern['kind'], reason: string, more: Partial<Concern>): Concern => {
     return { verdict: 'ask', kind, command, reason, ...more };
   };
-  const concerns = judgement.concerns.filter(
-    ({ verdict, kind }) => verdict === 'deny' || !configured || !ROUTINE_IN_CHECKS.includes(kind),
-  );
+  const counts = ({ verdict, kind }: Concern) =>
+    verdict === 'deny' || !configured || !ROUTINE_IN_CHECKS.includes(kind);
+  const concerns = judgement.concerns.filter(counts);
+  const risks = [...judgement.risks].filter(([, concern]) => counts(concern));
+  const inDoubt = new Set(ledger.inDoubt);
+  // These have no pattern, so no grant covers them.
+  const repeats = risks
+    .filter(([key]) => inDoubt.has(key))
+    .map(([, concern]) => ({ ...concern, reason: `${concern.reason} ${TRIED_BEFORE}` }));
 
   const online = concerns.some(({ kind }) => kind === 'network');
   const { blocked } = ledger;
@@ -92,7 +103,8 @@ export async function concernsAbout(
   return {
     writes: judgement.writes,
     precious,
-    concerns: concerns.filter((concern) => !isOpen(concern)),
+    risks: risks.map(([key]) => key),
+    concerns: [...concerns.filter((concern) => !isOpen(concern)), ...repeats],
   };
 }
 

@@ -5,7 +5,7 @@ import { MIB } from '../protocol/limits.ts';
 import { clip } from '../protocol/text.ts';
 import type { CommandIntent, ToolResult } from '../protocol/tools.ts';
 import { type Exit, MAX_OUTPUT_BYTES } from '../workspace/sandbox/shell.ts';
-import { newsTo } from './ledger.ts';
+import { doubtsAfter, newsTo } from './ledger.ts';
 import type { ToolContext } from './tool.ts';
 
 /** What the sandbox's denials look like in a command's output, and what would allow each. */
@@ -95,6 +95,7 @@ export async function commandResult(
     changes: changes.length > 0 ? changes : undefined,
     log: partial ? { ref, hash: await workspace.blobs.put(Buffer.from(output)) } : undefined,
     snapshot,
+    in_doubt: doubtsAfter(ledger, intent, exitCode !== undefined),
   };
 }
 

@@ -1,5 +1,5 @@
 import { isOwnChange, sameVersion } from '../protocol/changes.ts';
-import type { FileChange, ToolResult } from '../protocol/tools.ts';
+import type { CommandIntent, FileChange, ToolResult } from '../protocol/tools.ts';
 
 /** What a task's earlier calls have established. */
 export interface Ledger {
@@ -11,6 +11,8 @@ export interface Ledger {
   changed: ReadonlyMap<string, FileChange>;
   /** The hosts that the last command to be kept from any could not reach. */
   blocked?: { command: string; hosts: string[] };
+  /** The risks of commands that were cut off. None is run again without a person. */
+  inDoubt?: readonly string[];
   /** The state of the files after the last command, if it left processes running. */
   lingeringSince?: string;
   /** From when to when each call with effects ran. */
@@ -23,15 +25,23 @@ export function newLedger(startedAt: number, logs: Ledger['logs'] = new Map()): 
 }
 
 export function noteInLedger(ledger: Ledger, result: Partial<ToolResult>): Ledger {
-  const { seen, log, changes, blocked, snapshot, lingering } = result;
+  const { seen, log, changes, blocked, snapshot, lingering, in_doubt } = result;
   return {
     ...ledger,
     seen: seen ? new Map(ledger.seen).set(seen.path, seen.hash) : ledger.seen,
     logs: log ? new Map(ledger.logs).set(log.ref, log.hash) : ledger.logs,
     changed: changes ? withChanges(ledger.changed, changes) : ledger.changed,
     blocked: blocked ?? ledger.blocked,
+    inDoubt: in_doubt ?? ledger.inDoubt,
     lingeringSince: lingering ? snapshot : snapshot ? undefined : ledger.lingeringSince,
   };
+}
+
+/** A command that exits settles its risks. One that was cut off leaves them in doubt. */
+export function doubtsAfter({ inDoubt = [] }: Ledger, { risks }: CommandIntent, exited: boolean) {
+  if (!risks) return undefined;
+  const settled = new Set(exited ? risks : []);
+  return [...new Set([...inDoubt, ...risks])].filter((key) => !settled.has(key));
 }
 
 /** Leaves out what the task's own edits explain. */

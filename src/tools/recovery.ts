@@ -2,6 +2,7 @@ import { messageOf } from '../protocol/errors.ts';
 import type { ToolIntent, ToolResult } from '../protocol/tools.ts';
 import { commandResult } from './command-result.ts';
 import { settleWrites } from './editing/writes.ts';
+import { doubtsAfter } from './ledger.ts';
 import { CANCELLED, type ToolContext } from './tool.ts';
 
 const NOTES = {
@@ -31,6 +32,8 @@ export async function recoverCall(
     } as const;
     return await commandResult(end, intent, context);
   } catch (error) {
-    return { status, output: `[${NOTES[status]}]\n${messageOf(error)}` };
+    const in_doubt =
+      intent.kind === 'command' ? doubtsAfter(context.ledger, intent, false) : undefined;
+    return { status, output: `[${NOTES[status]}]\n${messageOf(error)}`, in_doubt };
   }
 }

@@ -3,7 +3,7 @@ import { readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { countTokens } from '../../bench/tokens.js';
 import { writeFiles } from '../support/files.js';
-import { commitAll, git, never, sharedLab, sleeper } from '../support/lab.js';
+import { commitAll, freshLab, git, never, sharedLab, sleeper } from '../support/lab.js';
 import { has } from '../support/needs.js';
 import { call, shell } from '../support/scripted-model.js';
 
@@ -214,5 +214,53 @@ describe.runIf(has('namespaces'))('run_command', () => {
     await batch();
     await expect.poll(descriptors).toBeLessThanOrEqual(before);
     expect(readdirSync(`${lab.state}/scratch`)).toEqual([]);
+  });
+});
+
+describe.runIf(has('namespaces'))('a risky command whose outcome is unknown', () => {
+  const CUT_OFF = 'An earlier try was cut off';
+
+  test('asks again in spite of a grant, until it has run to its end', async () => {
+    const chmod = 'chmod 600 f';
+    const task = await lab.submit(
+      [shell(`${chmod}; sleep 60`, { timeout_ms: 500 }), shell(`${chmod} `), shell(chmod)],
+      { files: { f: '' } },
+    );
+    await task.answer('approved', undefined, true);
+    await expect.poll(async () => (await task.question()).reason).toContain(CUT_OFF);
+    expect((await task.question()).patterns).toBeUndefined();
+    await task.answer('approved');
+
+    expect((await task.finished()).results.map(({ status }) => status)).toEqual([
+      'error',
+      'ok',
+      'ok',
+    ]);
+    expect(task.eventsOf('human.approval.required')).toHaveLength(2);
+  });
+
+  test('asks again after a crash in spite of an allow rule, and only for that part', async () => {
+    const own = freshLab();
+    writeFiles(own.state, { 'policy.yaml': 'allow: [rm]' });
+    await own.startServer();
+    const { command, count } = sleeper();
+    const task = await own.submit(
+      [shell(`${command}; rm -r a`), shell('rm -r b'), shell('rm -rf ./a')],
+      {
+        files: { 'a/f': '', 'b/f': '' },
+      },
+    );
+    await expect.poll(count).toBe(1);
+    await own.killServer();
+    await own.startServer();
+
+    expect(await task.question()).toMatchObject({
+      title: '$ rm -rf ./a',
+      risk: 'destroy',
+      reason: expect.stringContaining(CUT_OFF),
+    });
+    await task.answer('rejected');
+    await task.finished();
+    expect([task.file('a/f'), task.file('b/f')]).toEqual(['', undefined]);
   });
 });

@@ -28,7 +28,7 @@ export const runCommand = defineTool({
     const { capture, commands, view } = workspace;
     // A snapshot cannot say who wrote, so a command has the whole project to itself.
     await context.lease([workspace.folder, ...(configured?.leases ?? [])]);
-    const { opened, approved, writes } = await permitCommand(command, context);
+    const { opened, approved, writes, risks } = await permitCommand(command, context);
     const runnable = configured
       ? unmaskConfigured(workspace.masker, workspace.folder, command)
       : command;
@@ -39,9 +39,10 @@ export const runCommand = defineTool({
       throw new Refusal(`The command could not be started: ${messageOf(error)}`);
     };
     const run = await commands.ready(opened).catch(notStarted);
-    const intent: CommandIntent = configured?.throwaway
+    const captured: CommandIntent = configured?.throwaway
       ? { kind: 'command' }
       : await capture.before(writes && onHost(writes), onHost(approved), signal).catch(notStarted);
+    const intent = risks.length > 0 ? { ...captured, risks } : captured;
 
     return {
       intent,

@@ -1,4 +1,5 @@
 import type { Concern, PolicyRules } from '../../protocol/policy.ts';
+import { sha256 } from '../../store/hashes.ts';
 import type { Files } from './files.ts';
 import type { Findings } from './findings.ts';
 import { UNKNOWN } from './marks.ts';
@@ -42,6 +43,12 @@ export function ask(...grounds: Grounds): void {
 
 export function deny(...grounds: Grounds): void {
   grounds[0].findings.raise({ ...questionOn(...grounds), verdict: 'deny' });
+}
+
+/** Notes a part that is not to be repeated blindly. Its `subject` may hold a secret, so it is hashed. */
+export function noteRisk(subject: string, ...grounds: Grounds): void {
+  const [{ findings }, kind] = grounds;
+  findings.risks.set(sha256(`${kind} ${subject}`).slice(0, 16), questionOn(...grounds));
 }
 
 export function askUnclear(call: Call, what: string): void {

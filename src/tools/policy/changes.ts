@@ -2,7 +2,7 @@ import { basename, dirname } from 'node:path';
 import { isWithin } from '../../workspace/paths.ts';
 import type { Zone } from '../../workspace/view.ts';
 import { type Arguments, hasAny, valuesOf } from './arguments.ts';
-import { ask, askUnclear, type Call, deny, questionOn } from './call.ts';
+import { ask, askUnclear, type Call, deny, noteRisk, questionOn } from './call.ts';
 import { absolute, type Place } from './files.ts';
 import { SOME, UNKNOWN } from './marks.ts';
 import type { Rule } from './programs.ts';
@@ -23,6 +23,8 @@ const VERBS = {
 };
 
 type Change = keyof typeof VERBS;
+
+const RISKY: Change[] = ['delete', 'execute', 'chmod'];
 
 const OFF_LIMITS = {
   protected: 'which holds the state of git or of Agency. Use git, or leave this to the user',
@@ -60,6 +62,12 @@ function judgePlace(call: Call, change: Change, { real, below }: Place, manner: 
   const paths = [real];
   const details = below ? { paths } : { paths, pattern: act };
   const deed = `This would ${act}`;
+  const kind = change === 'delete' ? change : 'permissions';
+  const risky = () => {
+    if (RISKY.includes(change)) noteRisk(real, call, kind, `${deed}.`, { paths });
+  };
+  if (zone === 'outside' || change === 'chmod' || manner.trusted) risky();
+
   if (zone === 'outside') ask(call, 'outside', `${deed}, outside the workspace.`, details);
   else if (zone !== 'workspace')
     deny(call, zone === 'system' ? zone : 'protected', `${deed}, ${OFF_LIMITS[zone]}.`, { paths });
@@ -72,7 +80,7 @@ function judgePlace(call: Call, change: Change, { real, below }: Place, manner: 
     const cache = change === 'delete' && isWithin(scene.root, real) && CACHE.test(inProject);
     const nothingThere = owner === 'nobody' && manner.single && !below;
     if (cache || nothingThere || owner === 'task') return;
-    const kind = change === 'delete' ? change : 'permissions';
+    risky();
     const concern = questionOn(call, kind, `${deed}, which the task did not make.`, details);
     if (owner === 'nobody') findings.raiseUnlessMade(real, concern);
     else findings.raise(concern);

@@ -9,6 +9,7 @@ export class TooComplex extends Error {}
 
 /** What has been learnt of one command line. */
 export class Findings {
+  readonly risks = new Map<string, Concern>();
   readonly #concerns = new Map<string, Concern>();
   /** The path that each of these concerns is about, which does not exist yet. */
   readonly #missing = new Map<Concern, string>();

@@ -10,7 +10,7 @@ const HOST_AND_PATH = /^[^/:]+:/;
 const SSH_PORT = 22;
 
 /** `sources` says where a program's hosts come from. */
-export function judgeHosts(call: Call, sources: string[], operands: string[]): void {
+export function judgeHosts(call: Call, sources: string[], operands: string[]): string[] {
   const [first = ''] = operands;
   const atLeastOne = (hosts: string[]) => (hosts.length > 0 ? hosts : [UNKNOWN]);
   const hosts = sources.flatMap((source) => {
@@ -36,6 +36,7 @@ export function judgeHosts(call: Call, sources: string[], operands: string[]): v
     }
   });
   askHosts(call, hosts);
+  return hosts;
 }
 
 export function askHosts(call: Call, hosts: string[]): void {

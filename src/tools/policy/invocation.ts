@@ -8,7 +8,7 @@ import { identify, ruleFor } from './identity.ts';
 import { isKnown, UNKNOWN } from './marks.ts';
 import { outputOf } from './output.ts';
 import { OWN, type Program, programNamed, type Rule } from './programs.ts';
-import { askByRule, askUnknown, denyByRule } from './questions.ts';
+import { askByRule, askUnknown, denyByRule, noteRiskByRule } from './questions.ts';
 import { variable } from './state.ts';
 import { applyUserRules } from './user-rules.ts';
 import { unwrap } from './wrappers.ts';
@@ -45,7 +45,12 @@ export function judgeCall(outer: Call, depth = 0): void {
   const call = { ...inFolder(outer, args, program), dependency: false };
   denyByRule(call, rule);
   if (allowed.length === 0) askByRule(call, name, rule, args, program);
-  if (rule.hosts) judgeHosts(call, rule.hosts, [...args.operands, ...valuesOf(args, ['--url'])]);
+  const hosts = judgeHosts(call, rule.hosts ?? [], [
+    ...args.operands,
+    ...valuesOf(args, ['--url']),
+  ]);
+  const sends = rule.ask === 'network' || hasAny(args, program?.sends);
+  noteRiskByRule(call, name, rule, sends && hosts.length > 0);
 
   // To allow "rm dist" is not to allow "rm dist src".
   const trusted = allowed.some(

@@ -16,6 +16,8 @@ export interface Judgement {
   writes: string[] | undefined;
   /** Those that it is seen to change, whatever else it may. */
   named: string[];
+  /** Its parts that delete, discard, change permissions or send, allowed or not, each by a key. */
+  risks: ReadonlyMap<string, Concern>;
 }
 
 /**
@@ -50,5 +52,6 @@ export function judgeCommand(command: string, scene: Scene, layers: PolicyRules[
     concerns,
     writes: obstacle ? undefined : findings.writes,
     named: findings.named,
+    risks: findings.risks,
   };
 }

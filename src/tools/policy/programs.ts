@@ -83,6 +83,8 @@ const Program = z.strictObject({
   ...Syntax.partial().shape,
   /** A copy in the project, such as ./gradlew, is this program too. */
   vendored: z.boolean().optional(),
+  /** Options with which it sends to its hosts, and does not just fetch. */
+  sends: Words.optional(),
   /** The first that matches decides. If none does, the command is unknown. */
   rules: z.array(Rule),
 });

@@ -1,5 +1,5 @@
 import type { Arguments } from './arguments.ts';
-import { ask, type Call, deny } from './call.ts';
+import { ask, type Call, deny, noteRisk } from './call.ts';
 import { absolute } from './files.ts';
 import { isKnown, UNKNOWN } from './marks.ts';
 import type { Program, Rule } from './programs.ts';
@@ -18,10 +18,18 @@ const REASONS: Record<string, string> = {
   system: 'This would change the system. Work in the project, or tell the user.',
 };
 
+const RISKY = ['delete', 'discard', 'permissions', 'publish'];
+
 const reasonOf = (rule: Rule) => rule.reason ?? REASONS[rule.deny ?? rule.ask ?? ''] ?? '';
 
 export function denyByRule(call: Call, rule: Rule): void {
   if (rule.deny) deny(call, rule.deny, reasonOf(rule));
+}
+
+/** By the program alone, since a second try often has other options. */
+export function noteRiskByRule(call: Call, name: string, rule: Rule, sends: boolean): void {
+  if (sends) noteRisk(name, call, 'publish', 'This would send something to another machine.');
+  else if (rule.ask && RISKY.includes(rule.ask)) noteRisk(name, call, rule.ask, reasonOf(rule));
 }
 
 /** The pattern is the whole command, so that "always" covers no other target or option. */

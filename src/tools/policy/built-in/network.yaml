@@ -5,6 +5,7 @@ values: -o --output --output-dir -D --dump-header -c --cookie-jar -H --header -d
   -b --cookie -m --max-time --connect-timeout --retry --retry-delay --retry-max-time -w --write-out
   -T --upload-file -r --range -C -E --cert --key --cacert --url --proto --max-redirs -x --proxy -K
   --config --resolve --connect-to --unix-socket
+sends: -d --data --data-raw --data-binary --data-urlencode --json -F --form -T --upload-file -X --request
 rules:
   - with: -x --proxy -K --config --resolve --connect-to --unix-socket
     ask: network
@@ -25,6 +26,7 @@ rules:
 programs: wget
 values: -O --output-document -P --directory-prefix -o -T -t -U -i -e --header --timeout --tries
   --post-data --post-file --user-agent
+sends: --post-data --post-file --method
 rules:
   - hosts: operands
     here: true
