@@ -8,7 +8,8 @@ const FILE_START = /^diff (?:--git|--cc|--combined) /;
 const FILE_HEADER =
   /^(?:--- |\+\+\+ |index |(?:old|new|deleted file|new file) mode |(?:dis)?similarity index |(?:rename|copy) (?:from|to) |Binary files |\\ )/;
 const HUNK = /^@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@|^@@@ /;
-const COMMIT = /^(?:commit|From) [\da-f]{7,64}\b/;
+const COMMIT = /^commit [\da-f]{7,64}\b|^From [\da-f]{40,64} Mon /;
+const COMMIT_MESSAGE = /^(?: {4}|(?:Author|Commit|Merge|Date|Notes)\w*:|$)/;
 /** What `git status --short`, `git diff --stat` and `diff -r` print about files. */
 const LISTING = /^[ MADRU?]{2} \S+$|^ \S[^|]*\| +(?:\d|Bin)|^diff -|^Only in |^Index: /;
 const GENERATED =
@@ -38,7 +39,7 @@ export function parseDiff(raw: string): Diff | undefined {
 
   const files: FileDiff[] = [];
   const foreign: string[] = [];
-  let place: 'outside' | 'commit' | 'header' | 'hunks' = 'outside';
+  let place: 'outside' | 'commit' | 'mail' | 'header' | 'hunks' = 'outside';
   // How many lines of each side the hunk under way has yet to show.
   let [before, after] = [0, 0];
   for (const [index, whole] of lines.entries()) {
@@ -48,7 +49,9 @@ export function parseDiff(raw: string): Diff | undefined {
     if (FILE_START.test(line) || (isPair && !inHunk && place !== 'header')) {
       files.push({ path: pathIn(line), start: index, end: index, added: 0, removed: 0 });
       [place, before, after] = ['header', 0, 0];
-    } else if (COMMIT.test(line)) [place, before, after] = ['commit', 0, 0];
+    } else if (COMMIT.test(line)) {
+      [place, before, after] = [line.startsWith('From') ? 'mail' : 'commit', 0, 0];
+    }
 
     const file = place === 'header' || place === 'hunks' ? files.at(-1) : undefined;
     const hunk = HUNK.exec(line);
@@ -63,7 +66,8 @@ export function parseDiff(raw: string): Diff | undefined {
     } else if (file && (file.start === index || FILE_HEADER.test(line))) {
       if (/^(?:\+\+\+ (?!\/dev\/null)|(?:rename|copy) to )/.test(line)) file.path = pathIn(line);
     } else {
-      if (place !== 'commit' && !LISTING.test(line)) foreign.push(line);
+      const isMessage = place === 'mail' || (place === 'commit' && COMMIT_MESSAGE.test(line));
+      if (!isMessage && !LISTING.test(line)) foreign.push(line);
       continue;
     }
     file.end = index + 1;
