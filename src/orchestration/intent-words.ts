@@ -16,7 +16,8 @@ export const QUESTION = anyOf(
   /^(?:what|why|how|where|when|which|who|whose)(?:'s| (?:is|are|was|were|do|does|did|has|have|can|would|will|should|many|much)(?:n't)?)\b/,
   /^(?:what|why|how|where|when|which|who|whose|is|are|was|were|does|did|has|do (?:we|i|you|the|these|any|all))\b.*\?$/,
   /^(?:为什么|为啥|什么|怎么|怎样|如何|哪|是否|有没有)/,
-  /(?:是什么|什么意思|做什么的?|干什么的?|什么区别|什么作用|在哪[里儿]?|有哪些|是[怎如][么何样].{0,20}|在哪.{1,20}的)[呢？?。]*$/,
+  /(?:是什么|什么意思|[做干]什么的?|什么区别|什么作用|在哪[里儿]?|有哪些|是(?:怎么|如何|怎样).{1,20}的)[呢。]*$/,
+  /(?:哪|什么|多少|如何|怎么|怎样).{0,40}[？?]$/,
 );
 
 export const EXPLAIN = anyOf(
@@ -66,9 +67,21 @@ export const WORK = anyOf(
   /^(?:把|将|修|改|加|添加|增加|新增|删|移除|实现|重构|重写|重命名|迁移|更新|升级|优化|替换|创建|编写|写|补|支持|拆分|解决|处理|(?:在|对)?(?:整个|所有|全))/,
 );
 
+/** How a clause begins that asks for no work. */
+const NO_ORDER =
+  /(?:what|why|how|where|when|which|who|whether|is|are|was|were|does|did|has|in|on|of|for|with|from|at|by|not|the|its|their|my|our|any|all|especially|list|suggest|report|flag|point out|focus\w*|look\w* for)\b/;
+
 /** A verb that is not listed, known by the object after it. */
-export const ANY_ORDER =
-  /^(?!(?:what|why|how|where|when|which|who|whether|if|is|are|was|were|does|did|has|in|on|of|for|with|from|to|at|by|not|all|especially|only|list|suggest|report|flag|point)\b)[a-z-]+ (?:the|it|them|an?|any\w*|all|its|this|that|these|those|up|out|what\w*|every\w*|accordingly|as needed)\b/;
+export const ANY_ORDER = new RegExp(
+  `^(?!${NO_ORDER.source})[a-z-]+ (?:the|it|them|an?|any\\w*|all|its|this|that|these|those|up|out|what\\w*|every\\w*|accordingly|as needed)\\b`,
+);
+
+/** One more thing to look at. */
+export const TOPIC = anyOf(
+  new RegExp(`^${NO_ORDER.source}`),
+  /^(?:bugs|security|performance|correctness|readability|style(?! \w)|naming|tests|docs|risks|edge cases|error handling)\b/,
+  /^(?:\S+[/.]\w|[.!?。！？]*$|看看|指出|列出|给出|重点)/,
+);
 
 export const SWEEPING = anyOf(
   /\b(?:across|throughout|everywhere in) (?:the|our|this) (?:whole |entire )?(?:code ?base|repo\w*|monorepo|project|app\w*)\b/,

@@ -44,7 +44,7 @@ function readingIn(sentences: string[]): Intent | undefined {
 }
 
 function kindOf(sentence: string): Intent | undefined {
-  if (words.PROPOSAL.test(sentence)) return undefined;
+  if (words.PROPOSAL.test(sentence) || words.WORK.test(sentence)) return undefined;
   if (words.QUESTION.test(sentence)) return 'question';
   if (words.INTO_A_FILE.test(sentence)) return undefined;
   if (words.REVIEW.test(sentence)) return 'review';
@@ -54,8 +54,11 @@ function kindOf(sentence: string): Intent | undefined {
 
 function asksForWork(sentence: string): boolean {
   const [, ...clauses] = sentence.split(words.JOINT).map(bare);
+  // After "review this and" any word may be a verb. Within a question, most are not.
   const isOrder = (clause: string) =>
-    words.WORK.test(clause) || words.PROPOSAL.test(clause) || words.ANY_ORDER.test(clause);
+    words.REVIEW.test(sentence) || words.SUMMARY.test(sentence)
+      ? !words.TOPIC.test(clause)
+      : [words.WORK, words.PROPOSAL, words.ANY_ORDER].some((form) => form.test(clause));
   return words.REPAIR.test(sentence) || clauses.some((each) => isOrder(each) && !kindOf(each));
 }
 
