@@ -6,6 +6,7 @@ import { dirname, join } from 'node:path';
 const SERVER_SIDE = [
   ['server'],
   ['gateway'],
+  ['insight'],
   ['orchestration'],
   ['agents'],
   ['tools'],

@@ -14,6 +14,8 @@ import { addServerCommands, type Serve } from './commands/server.ts';
 import { addStartCommands } from './commands/start.ts';
 import { addTaskCommands } from './commands/tasks.ts';
 import { addTokenCommands } from './commands/tokens.ts';
+import { addTraceCommand } from './commands/trace.ts';
+import { addUsageCommand } from './commands/usage.ts';
 import { type Context, EXIT } from './context.ts';
 import { say } from './terminal.ts';
 
@@ -44,6 +46,8 @@ export async function runCli({ home, serve, serveCommand }: Installation): Promi
   addPublishCommands(context);
   addApprovalCommands(context);
   addPermissionCommands(context);
+  addTraceCommand(context);
+  addUsageCommand(context);
   addAuditCommands(context);
   addServerCommands(context, serve);
   addTokenCommands(context);

@@ -7,6 +7,7 @@ import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import { bodyLimit } from 'hono/body-limit';
 import { Hono } from 'hono/tiny';
 import type { WebSocketServer } from 'ws';
+import type { Metrics } from '../insight/metrics/metrics.ts';
 import { AgencyError, ERROR_KINDS } from '../protocol/errors.ts';
 import { LIMITS, MIB } from '../protocol/limits.ts';
 import { Subscription } from '../protocol/methods.ts';
@@ -34,11 +35,13 @@ export interface GatewayParts {
   store: Store;
   handlers: Handlers;
   streams: Streams;
+  metrics: Metrics;
   now(): number;
   report(error: unknown): void;
 }
 
 const CLOSE_GRACE_MS = 500;
+const PROMETHEUS_TEXT = { 'content-type': 'text/plain; version=0.0.4; charset=utf-8' };
 
 /** The server's one door: HTTP, SSE and WebSocket, on loopback. */
 export class Gateway {
@@ -71,7 +74,7 @@ export class Gateway {
   }
 
   #routes() {
-    const { store, streams, report } = this.parts;
+    const { store, streams, metrics, report } = this.parts;
     const app = new Hono<{ Bindings: HttpBindings; Variables: { caller: Caller } }>();
 
     app.use(async (c, next) => {
@@ -79,6 +82,9 @@ export class Gateway {
       await next();
     });
     app.get('/healthz', (c) => c.json({ ok: true }));
+    app.get('/metrics', async (c) =>
+      c.body(await metrics.scrape(c.get('caller').teamId), 200, PROMETHEUS_TEXT),
+    );
 
     const onError = () => {
       throw new AgencyError('too_large', `A request is at most ${LIMITS.requestBytes / MIB} MiB.`);
@@ -113,7 +119,7 @@ export class Gateway {
     });
 
     app.notFound(() => {
-      const paths = `POST ${RPC_PATH}, ${SOCKET_PATH}, GET ${eventsPath('ID')} and GET /healthz`;
+      const paths = `POST ${RPC_PATH}, ${SOCKET_PATH}, GET ${eventsPath('ID')}, GET /metrics and GET /healthz`;
       throw new AgencyError('not_found', `This server has ${paths}.`);
     });
     app.onError((error, c) => {

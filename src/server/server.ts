@@ -2,6 +2,7 @@ import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Gateway } from '../gateway/gateway.ts';
 import { Streams } from '../gateway/streams.ts';
+import { Metrics } from '../insight/metrics/metrics.ts';
 import { Models } from '../models/models.ts';
 import { AgentLoad } from '../orchestration/agent-load.ts';
 import { drive } from '../orchestration/driver.ts';
@@ -41,7 +42,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   const unlock = await tryLock(join(home.stateDirectory, 'server.lock'));
   if (!unlock) return undefined;
 
-  const settings = settingsOf(home, report);
+  const { server: settings, telemetry } = configOf(home, report);
   const db = await openSqlite(join(home.stateDirectory, 'agency.db'));
   const store = await Store.open(db, now, settings.snapshot_quota_mb * MIB);
   const runtime: Runtime = {
@@ -74,7 +75,9 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   });
   const streams = new Streams();
   const handlers = createHandlers(runtime, options, { streams, status, stop });
-  const gateway = new Gateway({ store, handlers, streams, now, report });
+  const metrics = new Metrics(runtime);
+  const exporter = await startExport(runtime, telemetry, options);
+  const gateway = new Gateway({ store, handlers, streams, metrics, now, report });
 
   const url = await listen(gateway, options.port ?? settings.port, home);
   await resumeTasks(runtime, settings.resume_within_minutes * 60_000);
@@ -82,7 +85,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
 
   const stopped = stopRequested.then(async () => {
     await Promise.all([gateway.close(), runtime.queue.stop()]);
-    await runtime.workspaces.close();
+    await Promise.all([runtime.workspaces.close(), metrics.close(), exporter?.close()]);
     await store.close();
     rmSync(home.addressFile, { force: true });
     unlock();
@@ -91,13 +94,20 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
 }
 
 /** A broken config must not keep the server down: `doctor` and the next task will name the fault. */
-function settingsOf(home: LocalHome, report: (error: unknown) => void): UserConfig['server'] {
+function configOf(home: LocalHome, report: (error: unknown) => void): UserConfig {
   try {
-    return loadYaml(UserConfig, home.configFile).server;
+    return loadYaml(UserConfig, home.configFile);
   } catch (error) {
     report(messageOf(error));
-    return UserConfig.parse({}).server;
+    return UserConfig.parse({});
   }
+}
+
+async function startExport(runtime: Runtime, config: UserConfig['telemetry'], { env }: Host) {
+  const { endpoint } = config;
+  if (!endpoint) return undefined;
+  const { Exporter } = await import('../insight/export/exporter.ts');
+  return new Exporter(runtime, { ...config, endpoint }, env);
 }
 
 /** After a crash the old port is tried first, so that other programs' streams can reconnect. */
