@@ -1,4 +1,4 @@
-import { shareEventLoop } from './slices.ts';
+import { setImmediate } from 'node:timers/promises';
 import type { Database } from './tables.ts';
 
 interface Write {
@@ -28,11 +28,15 @@ export function commitSoon<Result>(
   });
 }
 
+/**
+ * The first write goes at once, and then one group for each turn of the event loop. A turn must be
+ * shorter than a slice, because Node accepts only one new connection in each.
+ */
 async function drain(db: Database, writes: Write[]): Promise<void> {
   pending.set(db, writes);
   while (writes.length > 0) {
-    await shareEventLoop();
     await commit(db, writes.splice(0, GROUP_SIZE));
+    await setImmediate();
   }
   pending.delete(db);
 }

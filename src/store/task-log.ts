@@ -10,9 +10,9 @@ import type { TaskRecord } from '../protocol/task.ts';
 import { foldRecord } from '../protocol/task-record.ts';
 import type { AuditTrail } from './audit-trail.ts';
 import type { Broadcast } from './broadcast.ts';
-import { compiledOnce } from './compiled.ts';
 import { commitSoon } from './group-commit.ts';
-import type { Database, Tables } from './tables.ts';
+import { addEvent, moveTask, project } from './log-rows.ts';
+import type { Database } from './tables.ts';
 import type { UsageTotals } from './usage.ts';
 
 /** Events for one task, valid only if its log is still as the writer saw it. */
@@ -27,20 +27,6 @@ export class LogMoved extends Error {}
 /** Another driver has claimed the task. This one must not act for it any more. */
 export class ClaimLost extends Error {}
 
-const addEvent = compiledOnce((db, row: Tables['events']) => db.insertInto('events').values(row));
-
-type Move = ReturnType<typeof project> & { team_id: string; id: string; from_seq: number };
-
-const moveTask = compiledOnce((db, { team_id, id, from_seq, ...columns }: Move) =>
-  db
-    .updateTable('tasks')
-    .set(columns)
-    .where('team_id', '=', team_id)
-    .where('id', '=', id)
-    .where('last_seq', '=', from_seq)
-    .returning('claim'),
-);
-
 /** A team's append-only task logs. */
 export class TaskLog {
   constructor(
@@ -54,11 +40,15 @@ export class TaskLog {
 
   /** Commits all of the appends or none, and returns the events of each. */
   async append(...appends: Append[]): Promise<TaskEvent[][]> {
-    const written = await commitSoon(this.db, async (transaction) => {
+    const write = async (transaction: Database) => {
       const logs: TaskEvent[][] = [];
       for (const append of appends) logs.push(await this.#write(transaction, append));
       return logs;
-    });
+    };
+    // Only drivers wait in line. A cancel behind a busy one would always find that the log had moved.
+    const written = await (appends.some((append) => 'claim' in append)
+      ? commitSoon(this.db, write)
+      : this.db.transaction().execute(write));
     for (const event of written.flat()) this.broadcast.publish(event, this.teamId);
     return written;
   }
@@ -84,13 +74,15 @@ export class TaskLog {
 
   /** Makes the caller the task's one driver. Appends under any earlier claim now fail. */
   async claim(taskId: string): Promise<number> {
-    const { claim } = await this.db
-      .updateTable('tasks')
-      .set((row) => ({ claim: row('claim', '+', 1) }))
-      .where('team_id', '=', this.teamId)
-      .where('id', '=', taskId)
-      .returning('claim')
-      .executeTakeFirstOrThrow();
+    const { claim } = await commitSoon(this.db, (transaction) =>
+      transaction
+        .updateTable('tasks')
+        .set((row) => ({ claim: row('claim', '+', 1) }))
+        .where('team_id', '=', this.teamId)
+        .where('id', '=', taskId)
+        .returning('claim')
+        .executeTakeFirstOrThrow(),
+    );
     return claim;
   }
 
@@ -154,14 +146,6 @@ export class TaskLog {
     if (!row) throw new LogMoved();
     if (claim !== undefined && row.claim !== claim) throw new ClaimLost();
   }
-}
-
-function project(record: TaskRecord) {
-  return {
-    status: record.status,
-    last_seq: record.last_seq,
-    record: JSON.stringify(record),
-  };
 }
 
 /** Repeats a read-then-append until no other writer has come between the two. */

@@ -1,10 +1,11 @@
 import { join } from 'node:path';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { sql } from 'kysely';
 import { expect, test } from 'vitest';
 import { follow } from '../../src/store/follow.ts';
 import { openSqlite } from '../../src/store/sqlite.ts';
 import { Store } from '../../src/store/store.ts';
-import { ClaimLost, LogMoved } from '../../src/store/task-log.ts';
+import { ClaimLost, LogMoved, untilCommitted } from '../../src/store/task-log.ts';
 import { creation, scratchFolder, scratchStore } from '../support/scratch.js';
 
 const note = (text) => ({ type: 'agent.prompted', agent: 'coder', text });
@@ -119,21 +120,33 @@ test('a reader that falls far behind misses live text, and no event', async () =
   expect(items.filter(({ seq }) => !seq).length).toBeLessThan(100);
 });
 
+/** Claims a new task, as a driver does. */
+async function claimed(team, taskId) {
+  return { to: await create(team, taskId), claim: await team.log.claim(taskId) };
+}
+
+/** Appends without a pause, for as long as `goOn` says and five seconds at most. */
+async function spin(team, { to, claim }, goOn) {
+  for (const end = performance.now() + 5000; goOn() && performance.now() < end; to.last_seq++) {
+    await team.log.append({ to, claim, drafts: [note('again')] });
+  }
+}
+
 test('appends that are ready together each succeed or fail alone, and take effect once', async () => {
   const store = await scratchStore();
   const team = store.team('t');
-  const [a, b, c] = await Promise.all(['a1', 'b1', 'c1'].map((id) => create(team, id)));
+  const [a, b, c] = await Promise.all(['a1', 'b1', 'c1'].map((id) => claimed(team, id)));
   const heard = [];
   store.observe(({ task_id }) => heard.push(task_id));
-  const pay = (to, claim) => ({
+  const pay = ({ to, claim }) => ({
     ...{ to, claim, audit: [{ action: 'paid', user: 'me', task_id: to.task_id }] },
-    drafts: [{ type: 'model.called', agent: 'coder', model: 'm', duration_ms: 7, usage: a.usage }],
+    drafts: [{ type: 'model.called', agent: 'coder', model: 'm', duration_ms: 7, usage: to.usage }],
   });
 
   const outcomes = await Promise.allSettled([
     team.log.append(pay(a)),
     team.log.append(pay(b), pay(a)),
-    team.log.append(pay(b, 99)),
+    team.log.append(pay({ ...b, claim: 99 })),
     team.log.append(pay(c)),
   ]);
   expect(outcomes.map(({ value, reason }) => value ?? reason)).toMatchObject([
@@ -143,7 +156,7 @@ test('appends that are ready together each succeed or fail alone, and take effec
     [[{ task_id: 'c1', seq: 2 }]],
   ]);
   expect(heard).toEqual(['a1', 'c1']);
-  expect([await team.records.get('b1'), await team.log.read('b1', 1)]).toEqual([b, []]);
+  expect([await team.records.get('b1'), await team.log.read('b1', 1)]).toEqual([b.to, []]);
   expect(await team.usage.since('2000-01-01')).toMatchObject([{ calls: 2, duration_ms: 14 }]);
   expect(await team.audit.page({ limit: 9 })).toMatchObject([
     { seq: 1, task_id: 'a1' },
@@ -151,37 +164,45 @@ test('appends that are ready together each succeed or fail alone, and take effec
   ]);
 });
 
-test('an append is committed by the time that its writer goes on', async () => {
+test('an append is committed by the time that its driver goes on', async () => {
   const file = join(scratchFolder(), 'test.db');
   const [ours, other] = [await scratchStore(file), await scratchStore(file)];
   const seen = Array.from({ length: 100 }, async (_, i) => {
-    const create = { task_id: `a${i}`, trace_id: 't' };
-    await ours.team(`t${i % 2}`).log.append({ create, drafts: [creation()] });
-    return other.team(`t${i % 2}`).log.read(create.task_id);
+    const team = ours.team(`t${i % 2}`);
+    await team.log.append({ ...(await claimed(team, `a${i}z`)), drafts: [END] });
+    return other.team(team.teamId).log.read(`a${i}z`, 1);
   });
   expect((await Promise.all(seen)).flat()).toHaveLength(100);
 });
 
-test.each([1, 100])('with %i appending without a pause, timers still fire', async (count) => {
+test('a lone append does not wait for others to join it', async () => {
   const team = (await scratchStore()).team('t');
-  const tasks = await Promise.all(Array.from({ length: count }, (_, i) => create(team, `a${i}.`)));
-  const end = performance.now() + 5000;
-  let ticks = 0;
-  const ticking = setInterval(() => ticks++, 1);
-  const spin = async (to) => {
-    for (; ticks < 5 && performance.now() < end; to.last_seq++) {
-      await team.log.append({ to, drafts: [note('again')] });
-    }
-  };
-  await Promise.all(tasks.map(spin)).finally(() => clearInterval(ticking));
-  expect(ticks).toBeGreaterThanOrEqual(5);
+  const hold = await claimed(team, 'a1');
+  await setImmediate();
+  await setImmediate();
+  const turn = setImmediate('the next turn');
+  const first = await Promise.race([turn, team.log.append({ ...hold, drafts: [END] })]);
+  expect(first).toMatchObject([[END]]);
 });
 
-test('appends to a closed store fail, and do not hang', async () => {
+test.each([1, 100])('a task can be stopped while %i append without a pause', async (count) => {
+  const team = (await scratchStore()).team('t');
+  const ids = Array.from({ length: count }, (_, i) => `a${i + 1}z`);
+  const holds = await Promise.all(ids.map((id) => claimed(team, id)));
+  let spinning = true;
+  const ends = holds.map((hold) => spin(team, hold, () => spinning).catch((error) => error));
+  await sleep(20);
+  await untilCommitted(async () =>
+    team.log.append({ to: await team.records.get('a1z'), drafts: [END] }),
+  );
+  const end = await ends[0];
+  spinning = false;
+  await Promise.all(ends);
+  expect(end).toBeInstanceOf(LogMoved);
+});
+
+test('a driver of a closed store fails, and does not hang', async () => {
   const store = await scratchStore();
   await store.close();
-  const outcomes = await Promise.allSettled(['a1', 'b1'].map((id) => create(store.team('t'), id)));
-  expect(outcomes.map(({ reason }) => reason.message)).toEqual(
-    Array(2).fill('driver has already been destroyed'),
-  );
+  await expect(store.team('t').log.claim('a1')).rejects.toThrow('destroyed');
 });
