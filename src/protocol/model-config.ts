@@ -21,7 +21,10 @@ export const BaseUrl = z
   .url({ protocol: /^https?$/, error: 'write a full URL, such as http://127.0.0.1:8080/v1' })
   .refine((url) => !/^\w+:\/\/[^/]*@/.test(url), 'keep credentials out of it; use api_key_env');
 
-export const Region = z.string().regex(/^[a-z\d-]+$/, 'name a region, such as us-east-1');
+/** It becomes part of a host's name, where `s3` would lead to a stranger's bucket. */
+export const Region = z
+  .string()
+  .regex(/^[a-z]+((-[a-z]+)+-?\d+)?$/, 'name a region, such as us-east-1');
 export const CloudProject = z.string().regex(/^\w[\w.:-]*$/, "give the project's id");
 export const HeaderValue = z.string().regex(/^[ -~]*$/, 'use one line of ASCII');
 

@@ -1,7 +1,10 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { text as readText } from 'node:stream/consumers';
+import { CLOUD_FORMATS } from './cloud-formats.js';
 import { FORMATS, MIDWAY } from './wire-formats.js';
+
+const ALL_FORMATS = Object.entries({ ...FORMATS, ...CLOUD_FORMATS });
 
 export const call = (tool, input) => ({ calls: [{ tool, input }] });
 export const shell = (command, more) => call('run_command', { command, ...more });
@@ -13,7 +16,7 @@ export const look = (step) => read(`missing-${step}`);
 export const done = { text: 'Done.' };
 
 /**
- * A model that speaks all four wire formats. The script is a function of the request, or a list of
+ * A model that speaks all the wire formats. The script is a function of the request, or a list of
  * replies and such functions, used once each and followed by `done`. A reply is
  *   { text?, chunks?, calls?: [{ tool, input | json, id? }], reasoning?, signature?, usage?,
  *     truncated?, finish?, breaks?: 'end' | 'reset' | 'stall' }   or   { status, error?, headers? }
@@ -23,15 +26,14 @@ export async function startModel(script = [], makeServer = createServer) {
   const server = makeServer(async (incoming, response) => {
     const raw = await readText(incoming);
     const at = performance.now();
-    const [api, format] =
-      Object.entries(FORMATS).find(([, { path }]) => path.test(incoming.url)) ?? [];
+    const [api, format] = ALL_FORMATS.find(([, { path }]) => path.test(incoming.url)) ?? [];
     if (!format) return refuse(response, { status: 404, error: 'no such path' });
 
     const body = JSON.parse(raw);
     const history = format.history(body);
     const results = history.flatMap((message) => message.results ?? []);
     const request = {
-      ...{ api, at, raw, body, history, url: incoming.url },
+      ...{ api, at, raw, body, history, url: incoming.url, headers: incoming.headers },
       key: format.key(incoming.headers),
       tools: format.tools(body) ?? [],
       results: results.map(({ output }) => output),
@@ -46,7 +48,7 @@ export async function startModel(script = [], makeServer = createServer) {
     }
     const entry = Array.isArray(script) ? (script[serial - 1] ?? done) : script;
     const reply = await (typeof entry === 'function' ? entry(request) : entry);
-    return reply.status ? refuse(response, reply) : stream(response, format, reply, serial);
+    return reply.status ? refuse(response, reply, format) : stream(response, format, reply, serial);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
 
@@ -61,10 +63,10 @@ export async function startModel(script = [], makeServer = createServer) {
   };
 }
 
-function refuse(response, { status, error: message = 'try later', headers }) {
+function refuse(response, { status, error: message = 'try later', headers }, format) {
   const error = { type: 'error', message, code: status, status: 'ERROR' };
   response.writeHead(status, { 'content-type': 'application/json', ...headers });
-  response.end(JSON.stringify({ type: 'error', error }));
+  response.end(JSON.stringify(format?.errorBody?.(message) ?? { type: 'error', error }));
 }
 
 function stream(response, format, reply, serial) {
@@ -88,7 +90,8 @@ function stream(response, format, reply, serial) {
     ? frames.slice(0, frames.indexOf(MIDWAY))
     : frames.filter((frame) => frame !== MIDWAY);
 
-  response.writeHead(200, { 'content-type': 'text/event-stream' });
-  if (!breaks || breaks === 'end') response.end(sent.join(''));
-  else response.write(sent.join(''), () => breaks === 'reset' && response.destroy());
+  const body = Buffer.isBuffer(sent[0]) ? Buffer.concat(sent) : sent.join('');
+  response.writeHead(200, { 'content-type': format.contentType ?? 'text/event-stream' });
+  if (!breaks || breaks === 'end') response.end(body);
+  else response.write(body, () => breaks === 'reset' && response.destroy());
 }

@@ -1,12 +1,13 @@
 import { createServer } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
-import { freshLab, LabTask, never, providerOf, sharedLab } from '../support/lab.js';
+import { LabTask, never, providerOf, sharedLab } from '../support/lab.js';
 import { done, look, read, write } from '../support/scripted-model.js';
 import { FORMATS } from '../support/wire-formats.js';
 
 const lab = sharedLab();
-const impatient = sharedLab();
-impatient.configure({ ask_after_outage_minutes: 0.05 });
+/** For tests that write a config, which each new task reads. */
+const own = sharedLab();
 const APIS = Object.keys(FORMATS);
 const busy = (status, seconds = 0) => ({
   status,
@@ -18,11 +19,14 @@ const signaturesIn = ({ history }) => history.flatMap(({ signatures }) => signat
 
 /** Runs a task on a route that the config describes. */
 async function runOn(api, script, route) {
-  const own = await freshLab().startServer();
   const model = await own.useModel(script, { api, ...route });
   const directory = own.project({ f: 'word '.repeat(7000).replace(/(.{99}) /g, '$1\n') });
+  return (await startOn(directory, model)).finished();
+}
+
+async function startOn(directory, model) {
   const { task_id } = await own.client.call('task.create', { goal: 'Go.', directory });
-  return new LabTask(own, task_id, directory, model).finished();
+  return new LabTask(own, task_id, directory, model);
 }
 
 describe.each(APIS)('%s', (api) => {
@@ -65,7 +69,6 @@ describe.each(APIS)('%s', (api) => {
   });
 
   test('opaque fields are replayed unchanged after a restart', async () => {
-    const own = await freshLab().startServer();
     const task = await own.submit([signed, never, done], { api, files: { f: 'x' } });
     await expect.poll(() => task.model.requests).toHaveLength(2);
     await own.killServer();
@@ -80,15 +83,14 @@ describe.each(APIS)('%s', (api) => {
   test.each(APIS)(
     "a fallback on %s gets the history without the first model's reasoning",
     async (otherApi) => {
-      const own = await freshLab().startServer();
       const first = await own.model(({ results }) => (results.length === 0 ? signed : busy(529)));
       const second = await own.model([read('f')]);
       own.configure({
         providers: { a: providerOf(first, api), b: providerOf(second, otherApi) },
         models: { coder: { primary: 'a/model', fallback: ['b/model'] } },
       });
-      const { code } = await own.agency(['run', 'Go.'], { cwd: own.project({ f: 'x' }) });
-      expect(code).toBe(0);
+      const task = await startOn(own.project({ f: 'x' }));
+      expect((await task.finished()).record.status).toBe('succeeded');
       expect([first.requests.length, second.results()]).toEqual([5, ['x', 'x']]);
       expect(second.requests[0].raw).not.toMatch(/c2lnbmVk|Let me look/);
     },
@@ -114,7 +116,8 @@ describe.each(APIS)('%s', (api) => {
 
   test('429 for ever parks the task, and a yes carries it on', async () => {
     let down = true;
-    const task = await impatient.submit(
+    own.configure({ ask_after_outage_minutes: 0.05 });
+    const task = await own.submit(
       ({ results }) => (results.length === 0 ? read('f') : down ? busy(429) : done),
       { api, files: { f: 'x' } },
     );
@@ -132,10 +135,11 @@ describe.each(APIS)('%s', (api) => {
     async (breaks) => {
       const broken = { text: 'Half', ...write('half', 'x'), breaks };
       const task = await (breaks === 'stall'
-        ? runOn(api, [broken], { timeout_ms: 1000 })
+        ? runOn(api, [broken], { timeout_ms: 500 })
         : lab.run([broken], { api }));
       expect(task.record.status).toBe('succeeded');
-      expect(task.eventsOf('model.failed')).toHaveLength(1);
+      const failure = breaks === 'stall' ? 'timeout' : 'transient';
+      expect(task.eventsOf('model.failed')).toMatchObject([{ failure }]);
       expect(task.results).toEqual([]);
       expect(task.model.requests[1].raw).toBe(task.model.requests[0].raw);
     },
@@ -231,6 +235,71 @@ test('a local server that cuts the prompt in silence is found out', async () => 
     status: 'failed',
     summary: expect.stringContaining('read only 4096'),
   });
+});
+
+describe('50 tasks make no storm of retries', () => {
+  const TASKS = 50;
+
+  async function runAll(script) {
+    const model = await own.useModel(script);
+    const tasks = await Promise.all(Array.from({ length: TASKS }, () => startOn(own.project())));
+    await Promise.all(tasks.map((task) => task.finished()));
+    expect(new Set(tasks.map(({ record }) => record.status))).toEqual(new Set(['succeeded']));
+    return model.requests.length;
+  }
+
+  /** Holds the first request of each task until all have come, so that they fail together. */
+  function together(script) {
+    const arrivals = [];
+    return async () => {
+      if (arrivals.length < TASKS) {
+        await new Promise((resolve) => {
+          if (arrivals.push(resolve) === TASKS) for (const release of arrivals) release();
+        });
+      }
+      return script();
+    };
+  }
+
+  test('while a provider is down', async () => {
+    let upAt;
+    const requests = await runAll(
+      together(() => {
+        upAt ??= Date.now() + 3500;
+        return Date.now() < upAt ? { status: 529 } : done;
+      }),
+    );
+    // A failure and a success for each task, and a few probes. Alone, each would fail thrice.
+    expect(requests).toBeLessThanOrEqual(2 * TASKS + 4);
+  });
+
+  test('when a slow provider bears five calls at a time', async () => {
+    let running = 0;
+    const requests = await runAll(
+      together(async () => {
+        if (running >= 5) return { status: 429 };
+        running++;
+        await sleep(200);
+        running--;
+        return done;
+      }),
+    );
+    expect(requests).toBeLessThan(2.6 * TASKS);
+  });
+});
+
+test("a command's key reaches the provider, but neither the log nor the model", async () => {
+  const key = 'Zq8vN3mK7xW2pL5r';
+  const model = await own.model([read('notes.txt'), { status: 400, error: `Who is ${key}?` }]);
+  const provider = { ...providerOf(model), api_key_command: `echo ${key}` };
+  own.configure({ providers: { lab: provider }, models: { default: 'lab/model' } });
+  const task = await (await startOn(own.project({ 'notes.txt': `see ${key}` }))).finished();
+
+  expect(model.requests.map((request) => request.key)).toEqual([key, key]);
+  expect(model.results()).toEqual([expect.stringMatching(/^see \[secret:/)]);
+  expect(task.record.summary).toContain('Who is [key]?');
+  expect(JSON.stringify(task.events)).not.toContain(key);
+  await expect(own.submit([], { providers: { lab: provider } })).rejects.toThrow('api_key_command');
 });
 
 describe('a key in the environment is all the set-up needed', () => {

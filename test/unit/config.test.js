@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { resolveRoutes } from '../../src/models/routes.ts';
+import { resolveModels } from '../../src/models/routes.ts';
 import { UserConfig } from '../../src/protocol/config.ts';
 import { PipelineDefinition } from '../../src/protocol/definitions.ts';
 import { loadYaml, parseYaml } from '../../src/server/yaml-file.ts';
@@ -13,6 +13,7 @@ models:
   default: local/qwen/coder:7b
   reviewer: { primary: local/big, fallback: [local/small], style: precise, timeout_ms: 30000 }
 `;
+const withProvider = (more) => `providers:\n  p: { api: bedrock, ${more} }`;
 const load = (content) =>
   loadYaml(UserConfig, join(scratchFolder({ 'c.yaml': content }), 'c.yaml'));
 
@@ -42,6 +43,35 @@ describe('a config file', () => {
     ],
     [EXAMPLE.replace('LOCAL_KEY', 'sk-123'), ':2: providers.local.api_key_env: give the name'],
     ['models:\n  default:\n    style: precise', ':2: models.default.primary:'],
+    [
+      withProvider('headers: { X-Api-Key: abc }'),
+      ':2: providers.p.headers.X-Api-Key: this would be',
+    ],
+    [withProvider('headers: { X-Team: "a\\nb" }'), 'X-Team: use one line'],
+    [withProvider('api_key_env: K, api_key_command: k'), 'api_key_command: give this or'],
+    [withProvider('region: evil.example/'), ':2: providers.p.region: name a region'],
+    [
+      'model_overrides:\n  a/b:\n    prompt_template: Be kind.',
+      ':3: model_overrides.a/b.prompt_template: write {{instructions}} once',
+    ],
+    [
+      'models:\n  default: { primary: a/b, prompt_template: "{{instructions}} {{goal}}" }',
+      ':2: models.default.prompt_template: the only placeholder is',
+    ],
+    ['model_overrides:\n  b: {}', ':2: model_overrides.b: write it as PROVIDER/MODEL'],
+    ['routing:\n  - { intent: chat, model: a/b }', ':2: routing.0.intent: Invalid option'],
+    [
+      'routing:\n  - { intent: [debug, chat], model: a/b }',
+      ':2: routing.0.intent.1: Invalid option',
+    ],
+    [
+      'routing:\n  - { size: 1, model: a/b }',
+      ':2: routing.0.size: unknown key; use one of: agent,',
+    ],
+    [
+      'routing:\n  - { above_input_tokens: 9, up_to_input_tokens: 9, model: a/b }',
+      'up_to_input_tokens: make it more than',
+    ],
     ['models:\n  default: 7', ':2: models.default: expected string or object'],
     ['models:\n\tdefault: a/b', ':2: Tabs are not allowed'],
     ['models: {}\nmodels: {}', ':2: Map keys must be unique'],
@@ -61,8 +91,10 @@ test('a pipeline that leads nowhere is refused', () => {
 
 test("routes come from the command line, the agent's entry, the default and the keys, in that order", () => {
   const env = { LOCAL_KEY: 'k', OPENAI_API_KEY: 'k' };
-  const namesOf = (agent, text, chosen) =>
-    resolveRoutes(agent, { config: load(text), env }, chosen).map(({ name }) => name);
+  const namesOf = (agent, text, model) =>
+    resolveModels({ agent, intent: 'change', model }, { config: load(text), env }).routes.map(
+      ({ name }) => name,
+    );
   expect(namesOf('reviewer', EXAMPLE, 'ollama/x')).toEqual(['ollama/x']);
   expect(namesOf('reviewer', EXAMPLE)).toEqual(['local/big', 'local/small']);
   expect(namesOf('coder', EXAMPLE)).toEqual(['local/qwen/coder:7b']);
