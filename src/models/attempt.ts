@@ -9,14 +9,14 @@ import { planRetry, type Setback } from './retries.ts';
 import { untilAborted } from './waiting.ts';
 import { estimateTokens } from './window.ts';
 
-/** A longer wait for room goes into the log, which shows it and frees the worker. */
+/** A longer wait for a breaker goes into the log, which shows it and frees the worker. */
 const QUEUE_MS = 10_000;
 const SHORTEST_STAY_MS = 30_000;
 const LONGEST_STAY_MS = 20 * 60_000;
 
 export type Attempt = { route: Route; duration_ms: number } & ({ reply: Reply } | Setback);
 
-/** Sends at most one request, to the best model that will have it, and plans the next if it fails. */
+/** Tries the best model that will have the request, and plans the next try if that fails. */
 export async function attemptReply(
   agent: AgentModels,
   known: Outage | undefined,
@@ -39,11 +39,14 @@ export async function attemptReply(
   }
 
   const queued = performance.now();
-  // Without a wait between the choice and the entry, nobody else can take the room.
   const pick = () => choose(options, outage, models.now()) ?? (options[0] as Option);
   let { route, breaker } = pick();
-  while (!breaker.hasRoom && performance.now() - queued < QUEUE_MS) {
-    await untilAborted(breaker.nextEnd(queued + QUEUE_MS - performance.now()), signal);
+  // Nothing is awaited between the last choice and the entry, so nobody else can take the room.
+  while (!breaker.admits(models.now())) {
+    const leftMs = queued + QUEUE_MS - performance.now();
+    const pauseMs = breaker.until - models.now();
+    if (leftMs <= Math.max(0, pauseMs)) break;
+    await untilAborted(breaker.nextEnd(pauseMs > 0 ? pauseMs : leftMs), signal);
     ({ route, breaker } = pick());
   }
 
@@ -55,7 +58,7 @@ export async function attemptReply(
     if (!next.failed.retry_at && !next.verdict) models.setNote(cacheKey, { asked: true });
     return { route, duration_ms, ...next };
   };
-  if (!breaker.hasRoom || breaker.until > models.now()) {
+  if (!breaker.admits(models.now())) {
     const reason = `Not sent, since the model is failing: ${breaker.error}`;
     return setback(new ModelFailure(reason, 'transient', { sent: false }), queued);
   }

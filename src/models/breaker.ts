@@ -21,8 +21,7 @@ export class Breaker {
   readonly #running = new Set<symbol>();
   readonly #waiting = new Set<() => void>();
 
-  /** Whether a call could start once `until` has come. */
-  get hasRoom(): boolean {
+  get #hasRoom(): boolean {
     return this.#running.size < this.#limit;
   }
 
@@ -30,9 +29,13 @@ export class Breaker {
     return this.#failures >= ATTEMPTS;
   }
 
+  admits(now: number): boolean {
+    return this.#hasRoom && now >= this.until;
+  }
+
   /** A wait as short as a retry's is better than a fallback with a cold cache. */
   isUsable(now: number): boolean {
-    return this.hasRoom && this.until - now <= (this.#isOpen ? 0 : backoffMs(ATTEMPTS - 1));
+    return this.#hasRoom && this.until - now <= (this.#isOpen ? 0 : backoffMs(ATTEMPTS - 1));
   }
 
   isIdle(now: number): boolean {

@@ -36,7 +36,8 @@ export function planRetry(
   const failures = outage.failures[next.route.name] ?? 0;
   const ownWait = () => {
     if (next.route !== route) return backoffMs(failures);
-    if (sent === false) return backoffMs(outage.holds);
+    // Looking again costs no request, so this wait stays short.
+    if (sent === false) return backoffMs(Math.min(outage.holds, ATTEMPTS));
     // A server that says "at once" for ever must not be taken at its word.
     return (failures < ATTEMPTS ? retryAfterMs : undefined) ?? backoffMs(failures);
   };

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { Models } from '../../src/models/models.ts';
 import { done, read } from '../support/scripted-model.js';
 import { chain, Stage, scripted } from '../support/turns.js';
@@ -83,6 +83,32 @@ test("Retry-After holds back other tasks with that key, but nobody else's", asyn
   });
   expect((await taskOf('yours').turn()).type).toBe('model.called');
   expect(model.requests.map(({ key }) => key)).toEqual(['mine', 'yours']);
+});
+
+test("another task's short Retry-After is waited out in place", async () => {
+  const stage = new Stage();
+  stage.models = new Models(Date.now);
+  const model = await scripted([limited(0.2)]);
+  await stage.task(chain(model)).turn();
+  expect((await stage.task(chain(model)).turn()).type).toBe('model.called');
+  expect(model.requests[1].at - model.requests[0].at).toBeGreaterThan(195);
+});
+
+test('a long wait for the probe goes into the log', async () => {
+  const stage = new Stage();
+  const model = await scripted([...Array(4).fill(overloaded), stalled]);
+  const [prober, other] = [1, 2].map(() => stage.task(chain(model)));
+  for (let count = 0; count < 4; count++) await prober.turn();
+  stage.now += MINUTE;
+  const probe = prober.turn().catch(() => {});
+  await expect.poll(() => model.requests).toHaveLength(5);
+
+  vi.useFakeTimers({ toFake: ['setTimeout', 'performance'] });
+  onTestFinished(() => vi.useRealTimers());
+  const [held] = await Promise.all([other.turn(), vi.advanceTimersByTimeAsync(10_000)]);
+  expect([held.sent, held.duration_ms, other.waits]).toEqual([false, 10_000, [1]]);
+  prober.stop.abort();
+  await probe;
 });
 
 test.each([

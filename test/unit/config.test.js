@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { resolveModels } from '../../src/models/routes.ts';
@@ -79,6 +80,12 @@ describe('a config file', () => {
   ])('with a mistake names the line and the fix (%#)', (content, message) => {
     expect(() => load(content)).toThrow(message);
   });
+});
+
+test('the examples in the guide to models are valid', () => {
+  const guide = readFileSync(new URL('../../docs/models.md', import.meta.url), 'utf8');
+  const examples = [...guide.matchAll(/```yaml\n([^`]+)```/g)].map(([, text]) => load(text));
+  expect(examples).toHaveLength(3);
 });
 
 test('a pipeline that leads nowhere is refused', () => {
