@@ -248,15 +248,16 @@ describe('50 tasks make no storm of retries', () => {
     return model.requests.length;
   }
 
-  /** Holds the first request of each task until all have come, so that they fail together. */
+  /** Holds the first requests until all that may run at once have come, to fail together. */
   function together(script) {
-    const arrivals = [];
+    let arrivals = 0;
+    let release;
+    const gathered = new Promise((resolve) => {
+      release = resolve;
+    });
     return async () => {
-      if (arrivals.length < TASKS) {
-        await new Promise((resolve) => {
-          if (arrivals.push(resolve) === TASKS) for (const release of arrivals) release();
-        });
-      }
+      if (++arrivals === TASKS) release();
+      await Promise.race([gathered, sleep(3000).then(release)]);
       return script();
     };
   }
