@@ -3,28 +3,31 @@ import { listed } from '../protocol/text.ts';
 
 export const ATTACHMENT_REF = 'input';
 
-/** An agent's first message: the task, and what it would otherwise spend calls to find out. */
-export function briefing({
-  goal,
-  attachment,
-  workspace,
-  layout,
-  checks,
-  withheld,
-}: TaskSpec): string {
+/** What an agent would otherwise spend calls to find out. */
+export function describeProject({ workspace, layout, withheld }: TaskSpec): string {
   const { directory, root } = workspace;
   return [
     `Working folder: ${directory}${directory === root ? '' : ` (in the project ${root})`}`,
     `Files: ${layout || 'none'}`,
-    checks.length > 0 &&
-      `When you end your turn, this is run and any failure comes back to you, so you need not run it to confirm: ${listed(checks.map(describe), '; ')}`,
     withheld &&
       `The user has not run \`agency trust\`, so commands cannot: ${listed(withheld, '; ')}`,
-    attachment && `\n<attachment>\n${attachment.digest}\n</attachment>`,
-    `\n${goal}`,
   ]
     .filter(Boolean)
     .join('\n');
+}
+
+export function describeChecks({ checks }: TaskSpec): string {
+  if (checks.length === 0) return '';
+  return `When the work is done, this is run and any failure comes back, so you need not run it to confirm: ${listed(checks.map(describe), '; ')}`;
+}
+
+export function describeGoal({ goal, attachment }: TaskSpec): string {
+  return attachment ? `${tagged('attachment', attachment.digest)}\n\n${goal}` : goal;
+}
+
+/** Sets data apart from instructions. The text cannot close the tag. */
+export function tagged(tag: string, text: string, attributes = ''): string {
+  return `<${tag}${attributes}>\n${text.replaceAll(`</${tag}>`, `<\\/${tag}>`)}\n</${tag}>`;
 }
 
 function describe({ command, paths }: Check): string {

@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import { foldOutage, type Outage } from '../models/outage.ts';
 import type { Message } from '../models/prompt.ts';
 import type { TaskEvent } from '../protocol/events.ts';
@@ -8,34 +7,62 @@ import { callsOf, textOf } from '../protocol/parts.ts';
 export interface Conversation {
   messages: readonly Message[];
   replies: number;
+  /** The inputs that it has been given. */
+  told: ReadonlySet<string>;
+  /** The hash of each file as it last saw it, by path. */
+  seen: ReadonlyMap<string, string>;
+  /** Its replies in a row of which nothing could be used. */
+  misses: number;
   outage?: Outage;
 }
 
-export const NEW_CONVERSATION: Conversation = { messages: [], replies: 0 };
+export const NEW_CONVERSATION: Conversation = {
+  messages: [],
+  replies: 0,
+  told: new Set(),
+  seen: new Map(),
+  misses: 0,
+};
 
 export function foldConversation(conversation: Conversation, event: TaskEvent): Conversation {
-  const add = (message: Message) => ({
-    ...conversation,
-    messages: [...conversation.messages, message],
-  });
+  const { messages, replies, told, seen, misses } = conversation;
+  const add = (message: Message) => ({ ...conversation, messages: [...messages, message] });
   switch (event.type) {
     case 'agent.prompted':
-      return add({ role: 'user', text: event.text });
+      return {
+        ...add({ role: 'user', text: event.text }),
+        told: new Set([...told, ...(event.inputs ?? [])]),
+        misses: event.repair ? misses + 1 : 0,
+      };
     case 'message.completed': {
-      const { messages } = add({ role: 'assistant', model: event.model, content: event.content });
-      return { messages, replies: conversation.replies + 1 };
+      const { model, content } = event;
+      return {
+        ...add({ role: 'assistant', model, content }),
+        replies: replies + 1,
+        outage: undefined,
+      };
     }
     case 'tool.executed': {
       const { call_id: callId, tool, output, status } = event;
-      return add({ role: 'tool', callId, tool, output, failed: status !== 'ok' });
+      const isFirst = messages.at(-1)?.role === 'assistant';
+      return {
+        ...add({ role: 'tool', callId, tool, output, failed: status !== 'ok' }),
+        seen: event.seen ? new Map(seen).set(event.seen.path, event.seen.hash) : seen,
+        misses: event.malformed ? misses + Number(isFirst) : 0,
+      };
     }
     case 'model.failed':
       return { ...conversation, outage: foldOutage(conversation.outage, event) };
     case 'human.approval.resolved':
-      return { ...conversation, outage: undefined };
+      return freshStart(event.note ? add({ role: 'user', text: event.note }) : conversation);
     default:
       return conversation;
   }
+}
+
+/** With its failures forgiven. */
+export function freshStart(conversation: Conversation): Conversation {
+  return { ...conversation, misses: 0, outage: undefined };
 }
 
 /** What the agent said to end its turn, if it has: a reply without a call. */
@@ -45,18 +72,11 @@ export function finalWords({ messages }: Conversation): string | undefined {
   return ended ? textOf(last.content) : undefined;
 }
 
-/** Whether the last `count` replies all made the same calls, and got the same results. */
-export function isGoingInCircles({ messages }: Conversation, count: number): boolean {
-  const period = messages.length - messages.findLastIndex(({ role }) => role === 'assistant');
-  const recent = messages.slice(-period * count).map(essenceOf);
-  const repeats = (message: unknown, index: number) =>
-    isDeepStrictEqual(message, recent[index % period]);
-  return recent.length === period * count && recent.every(repeats);
-}
-
-/** A message without its ids and asides, which differ each time. */
-function essenceOf(message: Message): unknown {
-  if (message.role === 'user') return message;
-  if (message.role === 'tool') return message.output;
-  return callsOf(message.content).map(({ tool, input }) => [tool, input]);
+/** Its last reply as it was written, calls and all. */
+export function lastReply({ messages }: Conversation): string {
+  const { content = [] } = messages.findLast((message) => message.role === 'assistant') ?? {};
+  const calls = callsOf(content).map(
+    ({ tool, input }) => `${tool} ${typeof input === 'string' ? input : JSON.stringify(input)}`,
+  );
+  return [textOf(content), ...calls].join('\n').trim();
 }

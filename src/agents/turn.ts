@@ -24,7 +24,7 @@ export async function takeTurn(
   context: TurnContext,
 ): Promise<EventDraft[]> {
   const { messages, outage } = conversation;
-  const request = { ...context, instructions: agent.instructions, messages };
+  const request = { ...context, instructions: agent.instructions ?? agent.summary, messages };
   const attempt = await attemptReply(agent, outage, request, context.models);
   const { route, duration_ms } = attempt;
   const by = { agent: agent.id, model: route.name };

@@ -1,4 +1,5 @@
 import type { StreamItem } from '../protocol/events.ts';
+import { onlyReads } from '../protocol/intents.ts';
 import type { TaskRecord } from '../protocol/task.ts';
 import { foldRecord } from '../protocol/task-record.ts';
 import { shortId } from '../protocol/text.ts';
@@ -19,7 +20,7 @@ export async function attach(context: Context, task: Attachable, after = 0): Pro
   const json = wantsJson(context);
   // So that an answer can be piped on by itself.
   const transcript = new Transcript(
-    json || task.intent === 'question' ? process.stderr : process.stdout,
+    json || onlyReads(task.intent) ? process.stderr : process.stdout,
   );
   const prompter = new Prompter(context, transcript);
   const detached = new AbortController();

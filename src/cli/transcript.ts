@@ -1,6 +1,6 @@
 import { describeSpend, EMPTY_VIEW, foldView, type Tone, verdictOf } from '../client/view.ts';
 import type { StreamItem } from '../protocol/events.ts';
-import { callsOf, textOf } from '../protocol/parts.ts';
+import { onlyReads } from '../protocol/intents.ts';
 import type { TaskRecord } from '../protocol/task.ts';
 import { shortId } from '../protocol/text.ts';
 import { harmless, say } from './terminal.ts';
@@ -16,9 +16,7 @@ export class Transcript {
     this.#view = foldView(this.#view, item);
     // A file or a pipe cannot take back a broken stream, and wants the answer without the asides.
     const answerOnly = this.notes !== process.stdout && !process.stdout.isTTY;
-    if (answerOnly && item.type === 'message.completed' && callsOf(item.content).length === 0) {
-      say(textOf(item.content).trimEnd());
-    }
+    if (answerOnly && this.#view.answer) say(this.#view.answer.trimEnd());
     for (const entry of this.#view.added) {
       if (entry.kind === 'line') this.note(entry.text, entry.tone);
       else if (entry.text && !answerOnly) {
@@ -43,6 +41,8 @@ export class Transcript {
       ? `Bring them in: agency merge ${id}`
       : `Take them back: agency undo ${id}`;
     if (task.has_changes) this.note(`See the changes: agency diff ${id}\n${next}`, 'quiet');
-    else if (task.intent === 'change') this.note('No files were changed.', 'warning');
+    else if (!onlyReads(task.intent)) this.note('No files were changed.', 'warning');
+    if (task.status === 'failed' && !task.parent_id && !task.subject_id)
+      this.note(`Carry on from here: agency retry ${id}`, 'quiet');
   }
 }

@@ -10,6 +10,7 @@ const RECONNECTS_IN_A_ROW = 8;
 /** A second answer by a task's id, for one, could approve its next question unseen. */
 const ONCE_ONLY: Method[] = [
   'task.create',
+  'task.retry',
   'approval.resolve',
   'token.create',
   'server.stop',

@@ -1,8 +1,9 @@
+import { pathsOf } from '../protocol/changes.ts';
 import type { EventOf, StreamItem, TaskEvent } from '../protocol/events.ts';
 import type { Usage } from '../protocol/models.ts';
-import { textOf } from '../protocol/parts.ts';
+import { callsOf, textOf } from '../protocol/parts.ts';
 import type { TaskRecord } from '../protocol/task.ts';
-import { grouped, headline, plural, shortId, untilTrusted } from '../protocol/text.ts';
+import { grouped, headline, listed, plural, shortId, untilTrusted } from '../protocol/text.ts';
 
 export type Tone = 'plain' | 'quiet' | 'good' | 'warning' | 'bad';
 
@@ -12,31 +13,78 @@ export type Entry = { kind: 'words'; text: string } | { kind: 'line'; tone: Tone
 export interface View {
   /** The part of the reply under way that has been shown. */
   live: string;
+  /** Whether the agent at work writes JSON, which is shown once the server has read it. */
+  structured: boolean;
+  /** The name of each child, by its id. */
+  jobs: Readonly<Record<string, string>>;
   /** What the last item added. */
   added: Entry[];
+  /** The words with which the last item ended an agent's turn. */
+  answer?: string;
 }
 
-export const EMPTY_VIEW: View = { live: '', added: [] };
+export const EMPTY_VIEW: View = { live: '', structured: false, jobs: {}, added: [] };
 
 const line = (tone: Tone, text: string): Entry => ({ kind: 'line', tone, text });
+const words = (text: string): Entry[] => [{ kind: 'words', text }, line('plain', '')];
 
 /** Turns a task's stream into what every client shows. */
-export function foldView({ live }: View, item: StreamItem): View {
-  if (item.type === 'message.delta') {
-    return { live: live + item.text, added: [{ kind: 'words', text: item.text }] };
+export function foldView(view: View, item: StreamItem): View {
+  return { ...view, added: [], answer: undefined, ...effectOf(item, view) };
+}
+
+function effectOf(item: StreamItem, { live, structured, jobs }: View): Partial<View> {
+  switch (item.type) {
+    case 'message.delta':
+      if (structured) return {};
+      return { live: live + item.text, added: [{ kind: 'words', text: item.text }] };
+    case 'message.completed': {
+      if (structured) return {};
+      const whole = textOf(item.content);
+      const answer = callsOf(item.content).length === 0 ? whole : undefined;
+      return { live: '', added: words(unseenPart(whole, live)), answer };
+    }
+    case 'agent.prompted': {
+      const repair = line(
+        'warning',
+        `  The ${item.agent}'s reply could not be used. Asking again.`,
+      );
+      return { structured: Boolean(item.format), added: item.repair ? [repair] : [] };
+    }
+    case 'step.finished':
+      if (!item.format) return { added: linesOf(item) };
+      return { structured: false, added: words(item.summary), answer: item.summary };
+    case 'child.started': {
+      const { child_id, job, title } = item;
+      const name = job ? `${job.id} (${job.agent})` : `Child task ${shortId(child_id)}`;
+      const added = [line('plain', `  ${name} started: ${headline(title, 120)}`)];
+      return { jobs: { ...jobs, [child_id]: name }, added };
+    }
+    case 'child.waiting':
+    case 'child.finished':
+      return {
+        added: [lineOfChild(item, jobs[item.child_id] ?? `Child task ${shortId(item.child_id)}`)],
+      };
+    default:
+      return { live: item.type === 'model.failed' ? '' : live, added: linesOf(item) };
   }
-  if (item.type === 'message.completed') {
-    // Live text may have been missed in part. The stored reply makes up for that.
-    const whole = textOf(item.content);
-    const shown = whole.startsWith(live)
-      ? live.length
-      : live.startsWith(whole)
-        ? whole.length
-        : undefined;
-    const text = shown === undefined ? `\n${whole}` : whole.slice(shown);
-    return { live: '', added: [{ kind: 'words', text }, line('plain', '')] };
-  }
-  return { live: item.type === 'model.failed' ? '' : live, added: linesOf(item) };
+}
+
+/** Live text may have been missed in part. The stored reply makes up for that. */
+function unseenPart(whole: string, live: string): string {
+  if (whole.startsWith(live)) return whole.slice(live.length);
+  return live.startsWith(whole) ? '' : `\n${whole}`;
+}
+
+function lineOfChild(event: EventOf<'child.waiting' | 'child.finished'>, name: string): Entry {
+  if (event.type === 'child.waiting') return line('warning', `  ${name} waits for a person.`);
+  const { status, contested, changed, summary } = event;
+  const what = contested ? 'waits' : status;
+  const files = changed.length > 0 ? ` [${listed(pathsOf(changed), ', ', 5)}]` : '';
+  return line(
+    status === 'succeeded' ? 'quiet' : 'warning',
+    `  ${name} ${what}: ${headline(summary, 120)}${files}`,
+  );
 }
 
 function linesOf(event: TaskEvent): Entry[] {
@@ -57,7 +105,9 @@ function linesOf(event: TaskEvent): Entry[] {
     case 'tool.executed':
       return event.status === 'ok' ? [] : [line('warning', `    ${faultOf(event)}`)];
     case 'step.finished':
-      return event.outcome === 'failed' ? [line('bad', `  ${event.verification?.detail}`)] : [];
+      return event.verification && event.outcome === 'failed'
+        ? [line('bad', `  ${event.verification.detail}`)]
+        : [];
     case 'model.failed': {
       if (!event.retry_at) return [];
       const wait = Math.round((Date.parse(event.retry_at) - Date.parse(event.time)) / 1000);
@@ -74,12 +124,8 @@ function linesOf(event: TaskEvent): Entry[] {
       return [
         line('quiet', `${event.decision === 'approved' ? 'Approved' : 'Rejected'} by ${event.by}.`),
       ];
-    case 'child.started':
-      return [line('quiet', `Child task ${shortId(event.child_id)} started.`)];
-    case 'child.waiting':
-      return [line('warning', `Child task ${shortId(event.child_id)} waits for a person.`)];
-    case 'child.finished':
-      return [line('quiet', `Child task ${shortId(event.child_id)} ${event.status}.`)];
+    case 'agent.waiting':
+      return [line('quiet', `  Waiting until the ${event.agent} has room.`)];
     default:
       return [];
   }

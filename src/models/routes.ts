@@ -31,10 +31,6 @@ export function resolveModels(wish: Wish, sources: RouteSources): AgentModels {
   return { routes, outage_limit_ms: ask_after_outage_minutes * 60_000 };
 }
 
-export function resolveRoutes(agent: string, sources: RouteSources, model?: string): Route[] {
-  return resolveModels({ agent, intent: 'change', model }, sources).routes;
-}
-
 /** A model that is named for a task keeps the settings that the config gives it. */
 function entryFor(model: string, agent: string, { config }: RouteSources): ModelChoice {
   const { models, routing } = config;

@@ -1,7 +1,10 @@
 import { type EventDraft, giveUp } from '../protocol/events.ts';
-import type { ApprovalDraft, Check, TaskAgent } from '../protocol/task.ts';
+import type { AgentStep, GateStep } from '../protocol/pipelines.ts';
+import type { ApprovalDraft, Check, Failure, TaskAgent } from '../protocol/task.ts';
 import type { ToolIntent } from '../protocol/tools.ts';
-import type { OpenCall, Purpose, TaskState } from './task-state.ts';
+import type { Job } from './jobs/jobs.ts';
+import type { Purpose } from './requests.ts';
+import type { OpenCall, TaskState } from './task-state.ts';
 
 export type LastDraft = Extract<
   EventDraft,
@@ -11,6 +14,9 @@ export type LastDraft = Extract<
 /** What a task does next. `decide` picks one, and the driver carries it out. */
 export type Action =
   | { kind: 'append'; drafts: EventDraft[] }
+  | { kind: 'brief_agent'; step: AgentStep }
+  | { kind: 'start_jobs'; jobs: Job[] }
+  | { kind: 'open_gate'; step: GateStep }
   | { kind: 'call_model'; agent: TaskAgent }
   | { kind: 'call_tool'; open: OpenCall }
   | { kind: 'recover_call'; open: OpenCall; intent: ToolIntent }
@@ -40,12 +46,12 @@ export function request(
 export function requestCommand(
   state: TaskState,
   purpose: Purpose,
-  { command, timeout_ms }: Check,
+  { command, timeout_ms }: Pick<Check, 'command' | 'timeout_ms'>,
   check?: number,
 ) {
   return request(state, purpose, 'run_command', { command, timeout_ms }, check);
 }
 
-export function fail(summary: string) {
-  return append(giveUp(summary));
+export function fail(summary: string, failure?: Failure) {
+  return append(giveUp(summary, failure));
 }

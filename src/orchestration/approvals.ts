@@ -2,7 +2,7 @@ import { missingKeys } from '../models/credentials.ts';
 import type { Environment } from '../protocol/environment.ts';
 import { AgencyError } from '../protocol/errors.ts';
 import type { EventDraft } from '../protocol/events.ts';
-import type { ApprovalDraft, OpenApproval } from '../protocol/task.ts';
+import type { ApprovalDraft, OpenApproval, TaskSpec } from '../protocol/task.ts';
 import { questionOf } from '../protocol/task-record.ts';
 import { shortId } from '../protocol/text.ts';
 import { newId } from '../store/hashes.ts';
@@ -12,7 +12,7 @@ import { untilCommitted } from '../store/task-log.ts';
 import { withDescendantWaits } from './ancestry.ts';
 import { auditOfTask } from './audit.ts';
 import { routesOf } from './keyring.ts';
-import { jobFor, type Runtime } from './runtime.ts';
+import { jobFor, keyOwnerOf, type Runtime } from './runtime.ts';
 
 export interface Answer {
   decision: 'approved' | 'rejected';
@@ -22,6 +22,8 @@ export interface Answer {
   /** The keys to go on with, for a task that waits for some. */
   env?: Environment;
 }
+
+const SHARED: ApprovalDraft['kind'][] = ['credentials', 'interrupted', 'outage'];
 
 export function approvalRequired(approval: ApprovalDraft): EventDraft {
   return { type: 'human.approval.required', approval_id: newId(), ...approval };
@@ -50,7 +52,7 @@ export async function resolveApproval(
         `The task needs ${missing.join(' and ')}. Export it and try again.`,
       );
     }
-    runtime.keyring.set(task_id, env);
+    runtime.keyring.set(keyOwnerOf(spec), env);
   }
 
   await untilCommitted(async () => {
@@ -73,7 +75,29 @@ export async function resolveApproval(
     runtime.queue.enqueue(jobFor(team, record));
   });
   if (answer.always) await approveGranted(runtime, team, root, answer.by);
+  if (SHARED.includes(kind)) await answerSiblings(runtime, team, spec, kind, { ...answer, env });
   return approval;
+}
+
+/** The jobs of one step have the same keys and models, and were cut off by the same crash. */
+async function answerSiblings(
+  runtime: Runtime,
+  team: TeamStore,
+  { job, parent_id }: TaskSpec,
+  kind: ApprovalDraft['kind'],
+  answer: Answer,
+) {
+  const waiting = job ? await team.records.waiting() : [];
+  const next = waiting.find(
+    (each) => each.job && each.parent_id === parent_id && each.approval?.kind === kind,
+  );
+  if (next?.approval) await answerIfOpen(runtime, team, next.approval.approval_id, answer);
+}
+
+async function answerIfOpen(runtime: Runtime, team: TeamStore, id: string, answer: Answer) {
+  await resolveApproval(runtime, team, id, answer).catch((error) => {
+    if (!(error instanceof AgencyError)) throw error;
+  });
 }
 
 /** Other tasks of the project may be waiting for just what has now been allowed. */
@@ -82,11 +106,7 @@ async function approveGranted(runtime: Runtime, team: TeamStore, root: string, b
   for (const { approval_id, task_id, patterns } of await openApprovals(team)) {
     if (!patterns?.every((pattern) => granted.has(pattern))) continue;
     if ((await team.log.spec(task_id)).workspace.root !== root) continue;
-    await resolveApproval(runtime, team, approval_id, { decision: 'approved', by }).catch(
-      (error) => {
-        if (!(error instanceof AgencyError)) throw error;
-      },
-    );
+    await answerIfOpen(runtime, team, approval_id, { decision: 'approved', by });
   }
 }
 

@@ -1,3 +1,4 @@
+import { yieldedSecrets } from '../models/key-command.ts';
 import type { EventDraft } from '../protocol/events.ts';
 import type { WorkspaceSpec } from '../protocol/task.ts';
 import type { Question, ToolIntent, ToolResult } from '../protocol/tools.ts';
@@ -7,9 +8,10 @@ import { recoverCall } from '../tools/recovery.ts';
 import type { ToolContext } from '../tools/tool.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { baselineId, makeBaseline } from './gate/baseline.ts';
+import { isHeldByAnother } from './jobs/holders.ts';
 import { secretsOf } from './keyring.ts';
-import type { Drive } from './runtime.ts';
-import type { OpenCall, TaskState } from './task-state.ts';
+import { type Drive, keyOwnerOf } from './runtime.ts';
+import { conversationOf, type OpenCall, type TaskState } from './task-state.ts';
 
 /** Takes a call through the gate, and logs its result. Returns a question if it must wait. */
 export async function callTool(open: OpenCall, drive: Drive): Promise<Question | undefined> {
@@ -56,7 +58,7 @@ export function workspaceOf(
   taskId = record.task_id,
   place: WorkspaceSpec = spec.workspace,
 ): Workspace {
-  const env = () => runtime.keyring.get(record.task_id, spec) ?? {};
+  const env = () => runtime.keyring.get(keyOwnerOf(record), spec) ?? {};
   const keys = () => secretsOf(spec, env());
   return runtime.workspaces.open(team, { taskId, spec: place, env, keys });
 }
@@ -68,6 +70,8 @@ async function passCall(open: OpenCall, workspace: Workspace, drive: Drive) {
     const shown = purpose === 'baseline' ? `${title} (as before the task)` : title;
     return { type: 'tool.started', call_id: call.id, tool: call.tool, title: shown } as const;
   };
+  // A key command may have given a new key since the workspace was opened.
+  workspace.masker.learn(yieldedSecrets());
   const began = performance.now();
   const outcome = await passGate(
     runtime.tools,
@@ -88,14 +92,22 @@ async function passCall(open: OpenCall, workspace: Workspace, drive: Drive) {
   return undefined;
 }
 
-function contextOf({ purpose, check }: OpenCall, workspace: Workspace, drive: Drive): ToolContext {
+function contextOf(open: OpenCall, workspace: Workspace, drive: Drive): ToolContext {
+  const { agent = '', purpose, check } = open;
   const { team, journal, signal } = drive;
-  const { spec, ledger } = journal.state;
-  const { role, policy, withheld, checks } = spec;
+  const { state } = journal;
+  const { role, policy, withheld, checks } = state.spec;
   const leases = check === undefined ? undefined : checks[check]?.leases;
-  const configured = purpose && { leases, throwaway: purpose === 'baseline' };
-  const grants = () => team.permissions.patterns(spec.workspace.root);
-  return { role, workspace, ledger, policy, withheld, grants, configured, signal };
+  // A plan's commands are a model's words, and a pipeline's may do anything.
+  const isConfigured = purpose && purpose !== 'proof' && purpose !== 'step';
+  return {
+    ...{ role, workspace, policy, withheld, signal },
+    // What one agent has read tells another nothing.
+    ledger: { ...state.ledger, seen: conversationOf(state, agent).seen },
+    configured: isConfigured ? { leases, throwaway: purpose === 'baseline' } : undefined,
+    grants: () => team.permissions.patterns(state.spec.workspace.root),
+    heldByAnother: (path) => isHeldByAnother(team, state, path),
+  };
 }
 
 function executed({ call }: OpenCall, result: ToolResult, durationMs: number): EventDraft {

@@ -1,18 +1,20 @@
-import { finalWords, isGoingInCircles } from '../agents/conversation.ts';
-import type { Check, TaskAgent } from '../protocol/task.ts';
+import type { Check } from '../protocol/task.ts';
 import { isFinished, summarize } from '../protocol/task-record.ts';
 import type { ChangeSet } from '../protocol/tools.ts';
 import { type Action, append, fail, request, requestCommand } from './actions.ts';
-import { continueChecks } from './gate/checks.ts';
-import { followPipeline } from './pipeline.ts';
-import { conversationOf, resultOf, type TaskState } from './task-state.ts';
-
-const MAX_REPEATS = 8;
+import { continueStep } from './pipelines/steps.ts';
+import { followPipeline } from './pipelines/transitions.ts';
+import { resultOf } from './requests.ts';
+import type { Ending, TaskState } from './task-state.ts';
+import { expiryOf } from './time-limits.ts';
 
 /** What a task must do next. Being pure, it gives a restarted server the same answer. */
 export function decide(state: TaskState, now: number): Action {
   const { record, calls, ending, step, spec } = state;
-  if (isFinished(record.status) || record.approval) return { kind: 'rest' };
+  if (isFinished(record.status)) return { kind: 'rest' };
+  const expiry = !ending && expiryOf(state, now);
+  if (expiry) return append(expiry);
+  if (record.approval) return { kind: 'rest' };
 
   const [open] = calls;
   if (open?.intent) return { kind: 'recover_call', open, intent: open.intent };
@@ -23,12 +25,8 @@ export function decide(state: TaskState, now: number): Action {
   const settingUp = spec.setup && state.rounds.size === 0 && continueSetup(state, spec.setup);
   if (settingUp) return settingUp;
 
-  if (step === undefined) {
-    return state.openChildren.length > 0 ? { kind: 'rest' } : followPipeline(state);
-  }
-  const definition = spec.pipeline.steps[step];
-  const agent = definition && 'agent' in definition && spec.agents[definition.agent];
-  return agent ? continueAgent(state, step, agent, now) : continueChecks(state, step);
+  if (step !== undefined) return continueStep(state, step, now);
+  return state.openChildren.length > 0 ? { kind: 'rest' } : followPipeline(state);
 }
 
 /** An undo or a merge is a task of one call, so it survives a crash and can itself be undone. */
@@ -45,35 +43,8 @@ function continueSetup(state: TaskState, setup: Check): Action | undefined {
   return result.status === 'ok' ? undefined : fail(`setup_command failed.\n${result.output}`);
 }
 
-/** The agent loop: ask the model, answer its calls, and ask again until it makes none. */
-function continueAgent(state: TaskState, step: string, agent: TaskAgent, now: number): Action {
-  const conversation = conversationOf(state, agent.id);
-  const words = finalWords(conversation);
-  if (words?.trim() === '' && state.spec.intent === 'question') {
-    return fail('The model gave no answer.');
-  }
-  if (words !== undefined) {
-    return append({ type: 'step.finished', step, outcome: 'done', summary: summarize(words) });
-  }
-  if (isGoingInCircles(conversation, MAX_REPEATS)) {
-    return fail(`No progress: the same calls had the same results ${MAX_REPEATS} times in a row.`);
-  }
-  if (conversation.replies >= agent.max_steps) {
-    return fail(`The ${agent.id} did not finish in ${agent.max_steps} model calls.`);
-  }
-
-  const { outage } = conversation;
-  if (!outage) return { kind: 'call_model', agent };
-  if (!outage.retryAt) {
-    const question = { title: 'Try the model again?', reason: outage.error };
-    return { kind: 'ask_person', approval: { kind: 'outage', ...question } };
-  }
-  const until = Date.parse(outage.retryAt);
-  return until > now ? { kind: 'sleep', until } : { kind: 'call_model', agent };
-}
-
 /** Every call gets its one result, and every child ends, before the task does. */
-function tidyUp(state: TaskState, { status, summary }: NonNullable<TaskState['ending']>): Action {
+function tidyUp(state: TaskState, ending: Ending): Action {
   if (state.calls.length > 0) {
     const unrun = {
       status: 'cancelled',
@@ -87,5 +58,7 @@ function tidyUp(state: TaskState, { status, summary }: NonNullable<TaskState['en
     );
   }
   if (state.openChildren.length > 0) return { kind: 'stop_children' };
-  return { kind: 'finish', draft: { type: `task.${status}`, summary: summarize(summary) } };
+  const { status, failure } = ending;
+  const summary = summarize(ending.summary);
+  return { kind: 'finish', draft: { type: `task.${status}`, summary, failure } };
 }

@@ -7,48 +7,81 @@ import { workspaceOf } from './calls.ts';
 import { decide } from './decide.ts';
 import { perform } from './effects.ts';
 import { Journal } from './journal.ts';
+import { requestStop } from './lifecycle.ts';
 import type { Job } from './queue.ts';
-import type { Runtime } from './runtime.ts';
+import { type Drive, jobFor, type Runtime } from './runtime.ts';
+import { nextLimit } from './time-limits.ts';
 
-/** Advances one task until it ends or has to wait. Only a retry's wait keeps its shell alive. */
+/** A timer cannot count much further. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** Advances one task until it ends or has to wait. Only a short wait keeps its shell alive. */
 export async function drive(runtime: Runtime, job: Job, stopping: AbortSignal): Promise<void> {
+  const { taskId } = job;
   const team = runtime.store.team(job.teamId);
   const interruption = new AbortController();
-  const { signal } = interruption;
   const onStop = () => interruption.abort();
   stopping.addEventListener('abort', onStop);
-  const unsubscribe = team.log.subscribe(job.taskId, ({ type }) => {
+  const unsubscribe = team.log.subscribe(taskId, ({ type }) => {
     if (type === 'task.stopping') interruption.abort(CANCELLED);
   });
+  let timer: NodeJS.Timeout | undefined;
+  let pause: Pause | undefined;
 
   try {
-    const journal = await Journal.claim(team.log, job.taskId, (state, drafts) =>
+    const journal = await Journal.claim(team.log, taskId, (state, drafts) =>
       auditOfCalls(state, drafts, () => workspaceOf({ runtime, team }, state).masker),
     );
-    while (!stopping.aborted) {
-      if (journal.state.ending) interruption.abort(CANCELLED);
-      const action = decide(journal.state, runtime.now());
-      if (action.kind === 'sleep') {
-        return runtime.queue.enqueue(job, Math.max(1, action.until - runtime.now()));
-      }
-      if (action.kind === 'rest') break;
+    // A limit of time also ends a call that is under way.
+    const { inMs, stop } = nextLimit(journal.state, runtime.now());
+    const enforce = () => requestStop(runtime, team, taskId, stop).catch(runtime.report);
+    timer = setTimeout(enforce, Math.min(Math.max(0, inMs), LONGEST_TIMER_MS));
 
+    const { signal } = interruption;
+    while (!pause && !stopping.aborted) {
+      if (journal.state.ending) interruption.abort(CANCELLED);
       try {
-        await perform(action, { runtime, team, journal, signal });
-        if (action.kind === 'stop_children') break;
+        pause = await advance({ runtime, team, journal, signal });
       } catch (error) {
         if (error instanceof LogMoved || error === signal.reason) await journal.catchUp();
         else await failTask(runtime, journal, error);
       }
     }
-    await runtime.workspaces.release(job.taskId);
   } catch (error) {
     if (!(error instanceof ClaimLost)) throw error;
-    await runtime.workspaces.release(job.taskId);
   } finally {
+    clearTimeout(timer);
     unsubscribe();
     stopping.removeEventListener('abort', onStop);
+    if (pause !== 'in_line') runtime.load.leave(taskId);
   }
+  if (pause !== 'in_line' && pause !== 'asleep') await runtime.workspaces.release(taskId);
+}
+
+type Pause = 'in_line' | 'asleep' | 'at_rest';
+
+/** Does the next thing, and says so if the task must now wait. */
+async function advance(drive: Drive): Promise<Pause | undefined> {
+  const { runtime, team, journal } = drive;
+  const { queue, load, now } = runtime;
+  const { record, agent } = journal.state;
+  const action = decide(journal.state, now());
+  if (!agent) load.leave(record.task_id);
+
+  if (action.kind === 'rest') return 'at_rest';
+  if (action.kind === 'sleep') {
+    queue.enqueue(jobFor(team, record), Math.max(1, action.until - now()));
+    return 'asleep';
+  }
+  if (action.kind === 'call_model') {
+    const job = jobFor(team, record);
+    if (!load.admit(job, action.agent, () => queue.enqueue(job))) {
+      await journal.commit([{ type: 'agent.waiting', agent: action.agent.id }]);
+      return 'in_line';
+    }
+  }
+  await perform(action, drive);
+  return action.kind === 'stop_children' ? 'at_rest' : undefined;
 }
 
 /** A fault of the server ends the task visibly. If even that fails, the queue tries again later. */

@@ -1,7 +1,9 @@
 import type { AuditDraft } from '../protocol/audit.ts';
 import type { EventDraft } from '../protocol/events.ts';
 import { type Append, LogMoved, type TaskLog } from '../store/task-log.ts';
-import { foldState, stateOf, type TaskState } from './task-state.ts';
+import { loadState } from './carry-over.ts';
+import { foldState } from './fold.ts';
+import type { TaskState } from './task-state.ts';
 
 /** The audit entries that must commit with these events. */
 type Auditor = (state: TaskState, drafts: EventDraft[]) => AuditDraft[];
@@ -17,7 +19,7 @@ export class Journal {
 
   static async claim(log: TaskLog, taskId: string, auditor: Auditor): Promise<Journal> {
     const claim = await log.claim(taskId);
-    return new Journal(log, claim, auditor, stateOf(await log.read(taskId)));
+    return new Journal(log, claim, auditor, await loadState(log, taskId));
   }
 
   /** For decisions, which hold only if nothing has happened since. Throws `LogMoved` otherwise. */

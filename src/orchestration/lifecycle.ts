@@ -1,25 +1,30 @@
 import type { Environment } from '../protocol/environment.ts';
 import { AgencyError } from '../protocol/errors.ts';
-import type { TaskEvent } from '../protocol/events.ts';
+import type { EventDraft, TaskEvent } from '../protocol/events.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import type { TaskRecord, TaskSpec } from '../protocol/task.ts';
 import { isFinished } from '../protocol/task-record.ts';
-import { shortId } from '../protocol/text.ts';
+import { headline, shortId } from '../protocol/text.ts';
 import { follow } from '../store/follow.ts';
 import { newId } from '../store/hashes.ts';
 import type { TeamStore } from '../store/store.ts';
 import { type Append, untilCommitted } from '../store/task-log.ts';
 import { approvalRequired } from './approvals.ts';
+import { loadState } from './carry-over.ts';
 import { decide } from './decide.ts';
 import type { Job } from './queue.ts';
 import { jobFor, type Runtime } from './runtime.ts';
-import { stateOf } from './task-state.ts';
+import { expiryOf } from './time-limits.ts';
+
+const STOP_WAIT_MS = 30_000;
 
 export interface Submission {
   taskId: string;
   spec: TaskSpec;
   env: Environment;
   idempotencyKey?: string;
+  /** That of the task that it tries again. */
+  traceId?: string;
 }
 
 /** Queues a task, and returns its first event, or that of the task that already has its key. */
@@ -28,26 +33,33 @@ export function submit(
   team: TeamStore,
   submission: Submission,
 ): Promise<TaskEvent> {
-  const { taskId, spec, env, idempotencyKey } = submission;
+  const { taskId, spec, env, idempotencyKey, traceId } = submission;
   return untilCommitted(async () => {
     const earlier = idempotencyKey && (await team.records.byIdempotencyKey(idempotencyKey));
     if (earlier) return team.log.spec(earlier.task_id);
 
-    const adoption = spec.parent_id ? await adopt(team, spec.parent_id, taskId) : undefined;
-    const trace_id = adoption?.to.trace_id ?? newId(16);
+    const adoption = spec.parent_id ? await adopt(team, spec.parent_id, taskId, spec) : undefined;
+    // A trace id begins with its first task's id, and so needs no index.
+    const trace_id = adoption?.to.trace_id ?? traceId ?? taskId + newId();
     const creation: Append = {
       create: { task_id: taskId, trace_id, idempotency_key: idempotencyKey },
       drafts: [{ type: 'task.created', ...spec }],
     };
     const events = await team.log.append(creation, ...(adoption ? [adoption] : []));
     runtime.keyring.set(taskId, env);
-    runtime.queue.enqueue({ teamId: team.teamId, taskId, priority: spec.priority });
+    const job = { teamId: team.teamId, taskId, priority: spec.priority };
+    setAlarm(runtime, job, spec);
+    runtime.queue.enqueue(job);
     return events.flat()[0] as TaskEvent;
   });
 }
 
-async function adopt(team: TeamStore, parentId: string, child_id: string) {
-  const { record, ending, spec, childCount } = stateOf(await team.log.read(parentId));
+function setAlarm({ queue }: Runtime, job: Job, { deadline }: TaskSpec): void {
+  if (deadline) queue.enqueueBy(job, Date.parse(deadline));
+}
+
+async function adopt(team: TeamStore, parentId: string, child_id: string, { goal }: TaskSpec) {
+  const { record, ending, spec, childCount } = await loadState(team.log, parentId);
   if (ending || isFinished(record.status)) {
     throw new AgencyError(
       'conflict',
@@ -58,23 +70,29 @@ async function adopt(team: TeamStore, parentId: string, child_id: string) {
     const limits = `${LIMITS.childDepth} deep, with ${LIMITS.childrenPerTask} children each`;
     throw new AgencyError('too_large', `Tasks nest at most ${limits}.`);
   }
-  return { to: record, drafts: [{ type: 'child.started', child_id } as const] };
+  return {
+    to: record,
+    drafts: [{ type: 'child.started', child_id, title: headline(goal, 200) } as const],
+  };
 }
 
-/** Once this is in the log, the task ends as cancelled, even if the server dies first. */
-export function requestCancel(
+type Stop = Extract<EventDraft, { type: 'task.stopping' }>;
+
+export function cancellation(summary: string): Stop {
+  return { type: 'task.stopping', status: 'cancelled', summary };
+}
+
+/** Once this is in the log, the task ends so, even if the server dies first. */
+export function requestStop(
   { queue }: Runtime,
   team: TeamStore,
   taskId: string,
-  summary: string,
+  stop: Stop,
 ): Promise<void> {
   return untilCommitted(async () => {
-    const { record, ending } = stateOf(await team.log.read(taskId));
+    const { record, ending } = await loadState(team.log, taskId);
     if (ending || isFinished(record.status)) return;
-    await team.log.append({
-      to: record,
-      drafts: [{ type: 'task.stopping', status: 'cancelled', summary }],
-    });
+    await team.log.append({ to: record, drafts: [stop] });
     queue.enqueue({ ...jobFor(team, record), urgent: true });
   });
 }
@@ -83,7 +101,7 @@ export function requestCancel(
 export async function awaitEnd(
   team: TeamStore,
   taskId: string,
-  withinMs: number,
+  withinMs = STOP_WAIT_MS,
 ): Promise<TaskRecord> {
   const { last_seq } = await team.records.get(taskId);
   for await (const _ of follow(team, taskId, last_seq, AbortSignal.timeout(withinMs)));
@@ -93,9 +111,11 @@ export async function awaitEnd(
 /** Rebuilds the queue from the log. Work that has lain for long waits for a person's yes. */
 export async function resumeTasks(runtime: Runtime, withinMs: number): Promise<void> {
   const jobs: Job[] = [];
+  const specs = new Map<Job, TaskSpec>();
   for (const { teamId, record } of await runtime.store.unfinishedTasks()) {
-    if (record.approval) continue;
     const team = runtime.store.team(teamId);
+    specs.set(jobFor(team, record), await team.log.spec(record.task_id));
+    if (record.approval) continue;
     const old = runtime.now() - Date.parse(record.updated_at) > withinMs;
     if (old && (await wouldWork(runtime, team, record))) {
       const reason = `It was interrupted. Its last step was at ${record.updated_at}, and the files may have changed since.`;
@@ -110,10 +130,11 @@ export async function resumeTasks(runtime: Runtime, withinMs: number): Promise<v
     }
   }
   // Only now, so that no driver moves a log that is still to be looked at.
+  for (const [job, spec] of specs) setAlarm(runtime, job, spec);
   for (const job of jobs) runtime.queue.enqueue(job);
 }
 
 async function wouldWork({ now }: Runtime, team: TeamStore, record: TaskRecord): Promise<boolean> {
-  const state = stateOf(await team.log.read(record.task_id));
-  return !state.ending && decide(state, now()).kind !== 'rest';
+  const state = await loadState(team.log, record.task_id);
+  return !state.ending && !expiryOf(state, now()) && decide(state, now()).kind !== 'rest';
 }

@@ -5,7 +5,7 @@ import { shortId } from '../protocol/text.ts';
 import type { TeamStore } from '../store/store.ts';
 import { resolveApproval } from './approvals.ts';
 import { lackingIn } from './keyring.ts';
-import type { Runtime } from './runtime.ts';
+import { keyOwnerOf, type Runtime } from './runtime.ts';
 
 export function keysQuestion(taskId: string, variables: readonly string[]): ApprovalDraft {
   const names = variables.join(' and ');
@@ -18,15 +18,18 @@ export function keysQuestion(taskId: string, variables: readonly string[]): Appr
 export async function offerKeys(
   runtime: Runtime,
   team: TeamStore,
-  { task_id, status }: TaskRecord,
+  task: TaskRecord,
   env: Environment,
   by: string,
 ): Promise<void> {
-  const spec = await team.log.spec(task_id);
-  if (isFinished(status) || lackingIn(env, spec).length > 0) return;
-  if (!runtime.keyring.get(task_id, spec)) runtime.keyring.set(task_id, env);
+  const owner = keyOwnerOf(task);
+  const spec = await team.log.spec(owner);
+  if (isFinished(task.status) || lackingIn(env, spec).length > 0) return;
+  if (!runtime.keyring.get(owner, spec)) runtime.keyring.set(owner, env);
 
-  const { approval } = await team.records.get(task_id);
-  if (approval?.kind !== 'credentials') return;
+  const lacksKeys = (each: TaskRecord) =>
+    keyOwnerOf(each) === owner && each.approval?.kind === 'credentials';
+  const { approval } = (await team.records.waiting()).find(lacksKeys) ?? {};
+  if (!approval) return;
   await resolveApproval(runtime, team, approval.approval_id, { decision: 'approved', by, env });
 }

@@ -30,6 +30,20 @@ export interface Drive {
   signal: AbortSignal;
 }
 
+/** The task whose keys this one uses. A job has its parent's. */
+export function keyOwnerOf({
+  task_id,
+  parent_id,
+  job,
+}: Pick<TaskRecord, 'task_id' | 'parent_id' | 'job'>): string {
+  return (job && parent_id) || task_id;
+}
+
 export function jobFor({ teamId }: Pick<TeamStore, 'teamId'>, task: TaskRecord): Job {
-  return { teamId, taskId: task.task_id, priority: task.priority };
+  return {
+    teamId,
+    taskId: task.task_id,
+    priority: task.priority,
+    since: Date.parse(task.created_at),
+  };
 }

@@ -1,4 +1,6 @@
 import * as z from 'zod';
+import { AgentLimits } from './agents.ts';
+import { Budgets } from './budgets.ts';
 import { ModelSettings } from './model-config.ts';
 import { PolicyRules } from './policy.ts';
 import { Name, Timeout, VariableName } from './scalars.ts';
@@ -22,6 +24,21 @@ export type SandboxConfig = z.infer<typeof SandboxConfig>;
 /** `$AGENCY_HOME/config.yaml` */
 export const UserConfig = z.strictObject({
   ...ModelSettings.shape,
+  agents: z.record(Name, AgentLimits).default({}).describe("Overrides each agent's `limits`."),
+  budgets: Budgets.prefault({}),
+  scheduler: z
+    .strictObject({
+      start_within_hours: z
+        .number()
+        .positive()
+        .max(24 * 30)
+        .default(24)
+        .describe('A task that is still queued by then expires.'),
+      job_buffer_ms: Timeout.default(60_000).describe(
+        "Added to a job's time-out, since a model may think in silence.",
+      ),
+    })
+    .prefault({}),
   telemetry: TelemetryConfig.prefault({}),
   sandbox: SandboxConfig.prefault({}),
   server: z

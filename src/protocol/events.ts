@@ -1,7 +1,8 @@
 import * as z from 'zod';
-import { Outcome } from './definitions.ts';
+import { Format } from './agents.ts';
 import { ModelCalled, ModelFailed, Part, ToolCall } from './models.ts';
-import { Approval, Status, TaskSpec, Verification } from './task.ts';
+import { PlanStep } from './plans.ts';
+import { Approval, Failure, Spend, Status, TaskSpec, Verification } from './task.ts';
 import { FileChange, ToolIntent, ToolResult } from './tools.ts';
 
 function event<Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) {
@@ -10,39 +11,64 @@ function event<Type extends string, Shape extends z.ZodRawShape>(type: Type, sha
 
 const agent = z.string();
 const model = z.string();
+const failure = Failure.optional();
 const summary = z.string();
 const call = { call_id: z.string(), tool: z.string() };
 
 /** An event before the log has numbered it. */
 export const EventDraft = z.discriminatedUnion('type', [
   event('task.created', TaskSpec.shape),
-  event('task.progress', { step: z.string(), round: z.number(), percent: z.number() }),
-  event('task.stopping', { status: z.enum(['failed', 'cancelled']), summary }),
+  event('task.progress', {
+    step: z.string(),
+    round: z.number(),
+    percent: z.number(),
+    closing: z.boolean().optional().describe('Checks run again because files have changed.'),
+  }),
+  event('task.stopping', { status: z.enum(['failed', 'cancelled']), summary, failure }),
   event('task.succeeded', { summary, verification: Verification.optional() }),
-  event('task.failed', { summary }),
+  event('task.failed', { summary, failure }),
   event('task.cancelled', { summary }),
 
   event('step.finished', {
     step: z.string(),
-    outcome: Outcome,
-    summary,
+    outcome: z.string(),
+    summary: summary.describe('What later steps are told.'),
+    agent: agent.optional(),
+    format: Format.optional(),
+    plan: z.array(PlanStep).optional().describe('Each step comes after those that it needs.'),
     verification: Verification.optional(),
   }),
   event('call.requested', {
     call: ToolCall,
-    purpose: z.enum(['setup', 'check', 'baseline', 'apply']),
-    check: z.number().optional().describe("Its place in the task's `checks`."),
+    purpose: z.enum(['setup', 'check', 'baseline', 'apply', 'proof', 'step']),
+    check: z.number().optional().describe('Its place among the checks, or the proofs.'),
   }),
-  event('child.started', { child_id: z.string() }),
+  event('child.started', { child_id: z.string(), job: TaskSpec.shape.job, title: z.string() }),
   event('child.waiting', { child_id: z.string().describe('The descendant that asks a person.') }),
   event('child.finished', {
     child_id: z.string(),
     status: Status,
     summary,
-    paths: z.array(z.string()).describe('The files that it changed.'),
+    outcome: z.string().optional().describe('That of its last step.'),
+    failure,
+    contested: z.string().optional().describe('The file for which it gave way to a sibling.'),
+    changed: z.array(FileChange).describe('Each file, from how it found it to how it left it.'),
+    spend: Spend,
+    work_ms: z.number(),
   }),
 
-  event('agent.prompted', { agent, text: z.string() }),
+  event('agent.prompted', {
+    agent,
+    text: z.string(),
+    inputs: z
+      .array(z.string())
+      .optional()
+      .describe('What the text tells, so that it is told once.'),
+    logs: z.record(z.string(), z.string()).optional().describe('What `read_log` can now reach.'),
+    format: Format.optional(),
+    repair: z.boolean().optional().describe('The last reply was not in the right form.'),
+  }),
+  event('agent.waiting', { agent }),
   event('model.called', ModelCalled.shape),
   event('model.failed', ModelFailed.shape),
   event('message.completed', { agent, model, content: z.array(Part) }),
@@ -63,8 +89,8 @@ export const EventDraft = z.discriminatedUnion('type', [
 ]);
 export type EventDraft = z.infer<typeof EventDraft>;
 
-export function giveUp(summary: string): EventDraft {
-  return { type: 'task.stopping', status: 'failed', summary };
+export function giveUp(summary: string, failure: Failure = 'permanent') {
+  return { type: 'task.stopping', status: 'failed', summary, failure } as const;
 }
 
 const Envelope = z.object({

@@ -3,12 +3,13 @@ import type * as z from 'zod';
 export interface Problem {
   path: PropertyKey[];
   message: string;
-  issue: z.core.$ZodIssue;
 }
 
+export type SchemaProblem = Problem & { issue: z.core.$ZodIssue };
+
 /** Flattens a failed parse. Of a union's branches, only the one that fits best is reported. */
-export function problemsOf(issues: readonly z.core.$ZodIssue[]): Problem[] {
-  return issues.flatMap((issue): Problem[] => {
+export function problemsOf(issues: readonly z.core.$ZodIssue[]): SchemaProblem[] {
+  return issues.flatMap((issue): SchemaProblem[] => {
     const below = (inner: readonly z.core.$ZodIssue[]) =>
       problemsOf(inner).map((problem) => ({ ...problem, path: [...issue.path, ...problem.path] }));
 

@@ -11,4 +11,7 @@ export const LIMITS = {
   openStreams: 4000,
   childDepth: 4,
   childrenPerTask: 100,
+  planSteps: 40,
+  pipelineSteps: 200,
+  deadlineMs: 30 * 24 * 3_600_000,
 } as const;

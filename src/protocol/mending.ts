@@ -1,5 +1,5 @@
 import type * as z from 'zod';
-import type { Problem } from './issues.ts';
+import type { SchemaProblem } from './issues.ts';
 import { readJson } from './loose-json.ts';
 
 type Container = Record<PropertyKey, unknown>;
@@ -12,7 +12,11 @@ export interface Leniency {
 const NUMBER = /^-?(0|[1-9]\d{0,14})(\.\d+)?$/;
 
 /** A copy with each problem mended that has one possible meaning, or `value` itself if none has. */
-export function mended(value: unknown, problems: readonly Problem[], leniency: Leniency): unknown {
+export function mended(
+  value: unknown,
+  problems: readonly SchemaProblem[],
+  leniency: Leniency,
+): unknown {
   const top: Container = { value };
   const copies = new Set<unknown>();
   const done = new Set<string>();

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { AuditEntry } from './audit.ts';
+import { Budget } from './budgets.ts';
 import { TaskEvent } from './events.ts';
 import { INSIGHT_METHODS } from './insight-methods.ts';
 import { LIMITS } from './limits.ts';
@@ -23,9 +24,17 @@ export const NewTask = z.strictObject({
   goal: z.string().trim().min(1, 'say what the task is').max(LIMITS.goalCharacters),
   attachment: z.string().max(LIMITS.attachmentBytes).optional().describe('A log or other text.'),
   directory: z.string().optional().describe("Absolute. Defaults to the parent's, or a new folder."),
-  pipeline: Name.default('solo'),
+  pipeline: Name.default('auto'),
+  agent: Name.optional().describe("Takes the place of the pipeline's coder."),
   role: z.enum(ROLES).optional(),
   priority: Priority.default('P1'),
+  budget: Budget.partial().optional().describe('For it and its children. Overrides the config.'),
+  deadline_ms: z
+    .int()
+    .positive()
+    .max(LIMITS.deadlineMs)
+    .optional()
+    .describe('How soon it must have ended.'),
   worktree: z.boolean().optional().describe('Work on a copy of the project, to be merged later.'),
   model: ModelName.optional(),
   providers: z.record(Name, ProviderConfig).optional().describe('For this task. Needs `env`.'),
@@ -35,6 +44,27 @@ export const NewTask = z.strictObject({
   parent_id: Id.optional().describe('The parent waits for this task before its next step.'),
 });
 export type NewTask = z.infer<typeof NewTask>;
+
+const Retry = NewTask.pick({
+  agent: true,
+  model: true,
+  providers: true,
+  env: true,
+  budget: true,
+  deadline_ms: true,
+  entry_point: true,
+}).extend({
+  task_id: Id,
+  note: z.string().max(10_000).optional().describe('Passed on to the agent that goes on.'),
+});
+
+const Definition = z.object({
+  id: z.string(),
+  summary: z.string(),
+  file: z.string().optional().describe('Left out for a built-in one.'),
+  problem: z.string().optional(),
+});
+export type Definition = z.infer<typeof Definition>;
 
 const TokenInfo = z.object({
   token_id: z.string(),
@@ -147,6 +177,19 @@ export const METHODS = {
     input: oneTask,
     output: TaskRecord,
   },
+  'task.retry': {
+    summary:
+      'Starts a task that carries on from one that did not succeed. An open one is cancelled first.',
+    role: 'reader',
+    input: Retry,
+    output: TaskEvent,
+  },
+  'definition.list': {
+    summary: 'The pipelines and agents that a task in this project can use, each checked.',
+    role: 'reader',
+    input: oneProject,
+    output: z.object({ pipelines: z.array(Definition), agents: z.array(Definition) }),
+  },
   'task.offerKeys': {
     summary: 'Gives a task back the keys that a restart took. Any other keys are ignored.',
     role: 'reader',
@@ -166,7 +209,7 @@ export const METHODS = {
     input: z.strictObject({
       id: Id,
       decision: z.enum(['approved', 'rejected']),
-      note: z.string().max(10_000).optional().describe('Passed on to the agent with a no.'),
+      note: z.string().max(10_000).optional().describe('Passed on to the agent.'),
       always: z.boolean().optional().describe('With a yes, allows its `patterns` in this project.'),
       env: Environment.optional().describe('The keys for a task that waits for some.'),
     }),

@@ -1,12 +1,24 @@
 import { isOwnChange } from './changes.ts';
 import type { EventOf, TaskEvent } from './events.ts';
 import type { Usage } from './models.ts';
-import type { Status, TaskRecord } from './task.ts';
+import type { Spend, Status, TaskRecord } from './task.ts';
 import { clip, headline } from './text.ts';
 import type { Question } from './tools.ts';
 
 const TITLE_LENGTH = 200;
 const SUMMARY_LENGTH = 2000;
+
+export const NOTHING_SPENT: Spend = {
+  model_calls: 0,
+  usage: {
+    input_tokens: 0,
+    cache_read_tokens: 0,
+    cache_write_tokens: 0,
+    output_tokens: 0,
+    cost_usd: 0,
+  },
+  known_cost_usd: 0,
+};
 
 export function isFinished(status: Status): boolean {
   return status === 'succeeded' || status === 'failed' || status === 'cancelled';
@@ -58,14 +70,8 @@ function openRecord(event: EventOf<'task.created'>): TaskRecord {
     steps: Object.keys(event.pipeline.steps),
     percent: 0,
     has_changes: false,
-    model_calls: 0,
-    usage: {
-      input_tokens: 0,
-      cache_read_tokens: 0,
-      cache_write_tokens: 0,
-      output_tokens: 0,
-      cost_usd: 0,
-    },
+    ...NOTHING_SPENT,
+    work_ms: 0,
     last_seq: event.seq,
     created_at: event.time,
     updated_at: event.time,
@@ -78,10 +84,21 @@ function effectOf(event: TaskEvent, record: TaskRecord): Partial<TaskRecord> {
       return { status: 'running', step: event.step, percent: event.percent };
     case 'call.requested':
       return { status: 'running' };
-    case 'tool.executed':
-      return event.changes?.some(isOwnChange) ? { has_changes: true } : {};
-    case 'model.called':
-      return { model_calls: record.model_calls + 1, usage: addUsage(record.usage, event.usage) };
+    case 'tool.executed': {
+      const has_changes = record.has_changes || Boolean(event.changes?.some(isOwnChange));
+      return { has_changes, work_ms: record.work_ms + event.duration_ms };
+    }
+    case 'model.called': {
+      const { usage, duration_ms } = event;
+      const spend = { model_calls: 1, usage, known_cost_usd: usage.cost_usd ?? 0 };
+      return { ...addSpend(record, spend), work_ms: record.work_ms + duration_ms };
+    }
+    case 'model.failed':
+      return { work_ms: record.work_ms + (event.duration_ms ?? 0) };
+    case 'child.finished': {
+      const has_changes = record.has_changes || event.changed.some(isOwnChange);
+      return { ...addSpend(record, event.spend), has_changes };
+    }
     case 'human.approval.required': {
       const { task_id, approval_id, kind } = event;
       return {
@@ -97,12 +114,20 @@ function effectOf(event: TaskEvent, record: TaskRecord): Partial<TaskRecord> {
       return { status: 'succeeded', percent: 100, summary, verification };
     }
     case 'task.failed':
-      return { status: 'failed', summary: event.summary };
+      return { status: 'failed', summary: event.summary, failure: event.failure };
     case 'task.cancelled':
       return { status: 'cancelled', summary: event.summary };
     default:
       return {};
   }
+}
+
+export function addSpend(a: Spend, b: Spend): Spend {
+  return {
+    model_calls: a.model_calls + b.model_calls,
+    usage: addUsage(a.usage, b.usage),
+    known_cost_usd: a.known_cost_usd + b.known_cost_usd,
+  };
 }
 
 export function addUsage(a: Usage, b: Usage): Usage {

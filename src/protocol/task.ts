@@ -1,7 +1,9 @@
 import * as z from 'zod';
+import { AgentDefinition } from './agents.ts';
+import { Budget, Budgets } from './budgets.ts';
 import { Openings, SandboxConfig } from './config.ts';
-import { AgentDefinition, Intent, PipelineDefinition } from './definitions.ts';
 import { AgentModels, Route, Usage } from './models.ts';
+import { Intent, PipelineDefinition } from './pipelines.ts';
 import { PolicyRules } from './policy.ts';
 import { PRIORITIES } from './priorities.ts';
 import { ROLES } from './roles.ts';
@@ -54,6 +56,20 @@ export const Check = z.object({
 });
 export type Check = z.infer<typeof Check>;
 
+/** Why a task or a job failed, which says whether trying again can help. */
+export const Failure = z.enum(['permanent', 'timeout', 'budget', 'unproven']);
+export type Failure = z.infer<typeof Failure>;
+
+/** What a job has besides the prompt of its one step. */
+export const Assignment = z.object({
+  files: z.array(z.string()).describe('Absolute. Its siblings keep off them while it runs.'),
+  proofs: z.array(z.string()).describe('Commands that must pass.'),
+  logs: z.record(z.string(), z.string()).describe("Its parent's, which its prompt may name."),
+  timeout_ms: z.number().describe('How long its model may be silent.'),
+  work_before_ms: z.number().describe("What was used of the tree's time when it began."),
+  has_successor: z.boolean().describe('Whether another agent can take over.'),
+});
+
 const identity = {
   session_id: z.string(),
   root_id: z.string(),
@@ -84,6 +100,16 @@ export const TaskSpec = z.object({
   policy: z.array(PolicyRules).describe("The user's rules, then the project's."),
   withheld: z.array(z.string()).optional().describe('Settings that wait for `agency trust`.'),
   apply: ChangeSet.optional().describe('All that an undo or a merge does.'),
+  assignment: Assignment.optional(),
+  carries_on: z.boolean().optional().describe('Whether it starts where `retry_of` stopped.'),
+  note: z.string().optional().describe('From the person who retried it.'),
+  asked: z
+    .object({ model: z.string().optional(), budget: Budget.partial().optional() })
+    .describe('What its submitter chose, which a retry keeps.'),
+  budgets: Budgets,
+  start_by: z.string().optional().describe('If it is still queued by then, it fails.'),
+  deadline: z.string().optional().describe('If it has not ended by then, it fails.'),
+  job_buffer_ms: z.number(),
   pipeline: PipelineDefinition,
   agents: z.record(z.string(), TaskAgent),
 });
@@ -92,8 +118,10 @@ export type TaskSpec = z.infer<typeof TaskSpec>;
 export const Approval = Question.extend({
   approval_id: z.string(),
   kind: z
-    .enum(['tool', 'checks', 'interrupted', 'credentials', 'outage'])
-    .describe('A no to a tool call goes back to the agent. Any other no fails the task.'),
+    .enum(['tool', 'checks', 'interrupted', 'credentials', 'outage', 'output', 'gate'])
+    .describe(
+      'A no to a tool call goes to the agent, and one at a gate to the pipeline. Any other fails the task.',
+    ),
 });
 export type Approval = z.infer<typeof Approval>;
 export type ApprovalDraft = Omit<Approval, 'approval_id'>;
@@ -117,6 +145,14 @@ export const Verification = z.object({
 });
 export type Verification = z.infer<typeof Verification>;
 
+/** Of a task and of its children that have ended. */
+export const Spend = z.object({
+  model_calls: z.number(),
+  usage: Usage,
+  known_cost_usd: z.number().describe('Of the calls that have a price.'),
+});
+export type Spend = z.infer<typeof Spend>;
+
 /** A task at a glance, folded from its events. */
 export const TaskRecord = z.object({
   task_id: z.string(),
@@ -132,8 +168,9 @@ export const TaskRecord = z.object({
   percent: z.number(),
   approval: OpenApproval.optional().describe("The task's own, or else a descendant's."),
   has_changes: z.boolean(),
-  model_calls: z.number(),
-  usage: Usage,
+  ...Spend.shape,
+  work_ms: z.number().describe('The time of its own model and tool calls.'),
+  failure: Failure.optional(),
   summary: z.string().optional(),
   verification: Verification.optional(),
   last_seq: z.number(),

@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
-import { BUILT_IN_AGENTS } from '../agents/built-in/index.ts';
-import { resolveRoutes } from '../models/routes.ts';
+import { resolveModels } from '../models/routes.ts';
 import { UserConfig } from '../protocol/config.ts';
 import { messageOf } from '../protocol/errors.ts';
 import type { LocalHome } from '../protocol/local-home.ts';
@@ -8,8 +7,9 @@ import type { Finding, Input } from '../protocol/methods.ts';
 import { PolicyRules } from '../protocol/policy.ts';
 import { untilTrusted } from '../protocol/text.ts';
 import type { TeamStore } from '../store/store.ts';
-import { PROJECT_CONFIG } from '../workspace/project.ts';
+import { PROJECT_CONFIG, projectRoot } from '../workspace/project.ts';
 import type { Sandbox } from '../workspace/sandbox/sandbox.ts';
+import { listDefinitions } from './definitions.ts';
 import { commandsOf, placeOf, projectConfig } from './project.ts';
 import { trustOf } from './trust.ts';
 import { loadYaml } from './yaml-file.ts';
@@ -31,26 +31,22 @@ export async function diagnose(
   team: TeamStore,
 ): Promise<Finding[]> {
   const { configFile } = home;
+  const { agents, pipelines } = listDefinitions(projectRoot(directory), home);
   const config = check('config', () => {
-    const ids = ['default', ...BUILT_IN_AGENTS.keys()];
-    const unused = Object.keys(loadYaml(UserConfig, configFile).models).filter(
-      (id) => !ids.includes(id),
-    );
-    if (unused.length > 0) {
-      return {
-        status: 'warning',
-        detail: `No agent uses models.${unused[0]}. The ids are: ${ids.join(', ')}.`,
-      };
+    const ids = ['default', ...agents.map(({ id }) => id)];
+    const settings = loadYaml(UserConfig, configFile);
+    for (const section of ['models', 'agents'] as const) {
+      const unused = Object.keys(settings[section]).find((id) => !ids.includes(id));
+      const detail = `No agent here uses ${section}.${unused}. The ids are: ${ids.join(', ')}.`;
+      if (unused) return { status: 'warning', detail };
     }
     return ok(existsSync(configFile) ? configFile : `None at ${configFile}, and none is needed.`);
   });
   const model = () => {
-    const [route] = resolveRoutes('coder', {
-      config: loadYaml(UserConfig, configFile),
-      configFile,
-      env,
-    });
-    const key = route?.key_env ? `key from ${route.key_env}` : 'no key';
+    const sources = { config: loadYaml(UserConfig, configFile), configFile, env };
+    const [route] = resolveModels({ agent: 'coder', intent: 'change' }, sources).routes;
+    const source = route?.key_command ? 'api_key_command' : route?.key_env;
+    const key = source ? `key from ${source}` : 'no key';
     return ok(
       `${route?.name} at ${route?.base_url}, ${key}${route?.price ? '' : ', price unknown'}`,
     );
@@ -68,6 +64,11 @@ export async function diagnose(
       const { allow, ask, deny } = loadYaml(PolicyRules, home.policyFile);
       const count = allow.length + ask.length + deny.length;
       return ok(`The built-in rules, and ${count || 'none'} of yours in ${home.policyFile}`);
+    }),
+    check('pipelines', () => {
+      const { problem } = [...agents, ...pipelines].find((each) => each.problem) ?? {};
+      if (problem) throw new Error(problem);
+      return ok(pipelines.map(({ id }) => id).join(', '));
     }),
     check('sandbox', () => {
       if (!sandbox.unavailable) return ok(sandbox.name);

@@ -1,7 +1,7 @@
 import type { Handlers } from '../gateway/rpc.ts';
 import type { Streams } from '../gateway/streams.ts';
 import { withDescendantWaits } from '../orchestration/ancestry.ts';
-import { awaitEnd, requestCancel, submit } from '../orchestration/lifecycle.ts';
+import { awaitEnd, cancellation, requestStop, submit } from '../orchestration/lifecycle.ts';
 import { offerKeys } from '../orchestration/lost-keys.ts';
 import { submitInWorktree } from '../orchestration/replays/worktrees.ts';
 import type { Runtime } from '../orchestration/runtime.ts';
@@ -11,12 +11,13 @@ import { covers } from '../protocol/roles.ts';
 import type { TaskRecord } from '../protocol/task.ts';
 import { isFinished } from '../protocol/task-record.ts';
 import type { Caller } from '../store/tokens.ts';
+import { listDefinitions } from './definitions.ts';
 import { diagnose } from './diagnosis.ts';
 import { insightHandlers } from './insight-handlers.ts';
 import { type Host, planTask } from './intake.ts';
 import { permissionHandlers } from './permission-handlers.ts';
-
-const CANCEL_WAIT_MS = 30_000;
+import { placeOf } from './project.ts';
+import { retryTask } from './retry.ts';
 
 /** Most tasks never need the diff library. */
 const reports = () => import('./reports.ts');
@@ -93,10 +94,16 @@ export function createHandlers(runtime: Runtime, host: Host, server: Controls): 
     async 'task.cancel'(params, caller) {
       const team = teamOf(caller);
       const { task_id } = await taskToDirect(params.task_id, caller);
-      await requestCancel(runtime, team, task_id, `Cancelled by ${caller.user}.`);
-      await awaitEnd(team, task_id, CANCEL_WAIT_MS);
+      await requestStop(runtime, team, task_id, cancellation(`Cancelled by ${caller.user}.`));
+      await awaitEnd(team, task_id);
       return getTask(task_id, caller);
     },
+
+    'task.retry': async (request, caller) =>
+      retryTask(await taskToDirect(request.task_id, caller), request, caller, runtime, host),
+
+    'definition.list': async ({ directory }) =>
+      listDefinitions(placeOf(directory, host.home).root, host.home),
 
     async 'task.offerKeys'({ task_id, env }, caller) {
       await offerKeys(

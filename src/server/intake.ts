@@ -6,7 +6,7 @@ import { layoutOf } from '../memory/layout.ts';
 import { resolveModels } from '../models/routes.ts';
 import { secretsOf } from '../orchestration/keyring.ts';
 import type { Submission } from '../orchestration/lifecycle.ts';
-import type { Runtime } from '../orchestration/runtime.ts';
+import { keyOwnerOf, type Runtime } from '../orchestration/runtime.ts';
 import { UserConfig } from '../protocol/config.ts';
 import type { Environment } from '../protocol/environment.ts';
 import { AgencyError } from '../protocol/errors.ts';
@@ -14,13 +14,15 @@ import type { EventOf } from '../protocol/events.ts';
 import type { LocalHome } from '../protocol/local-home.ts';
 import type { NewTask } from '../protocol/methods.ts';
 import { covers, type Role } from '../protocol/roles.ts';
-import type { Check, TaskAgent } from '../protocol/task.ts';
+import type { Check, TaskAgent, TaskSpec } from '../protocol/task.ts';
 import type { Blobs } from '../store/blobs.ts';
 import { newId, sha256 } from '../store/hashes.ts';
 import type { Caller } from '../store/tokens.ts';
 import { maskConfigured } from '../workspace/masking/config-secrets.ts';
 import { toolchainOf } from '../workspace/toolchain.ts';
-import { agentNamed, pipelineNamed } from './definitions.ts';
+import { allowanceOf } from './allowance.ts';
+import { castFor, castOfRetry } from './casting.ts';
+import { definitionsFor } from './definitions.ts';
 import { commandsOf, placeOf, projectConfig } from './project.ts';
 import { settingOf } from './setting.ts';
 import { loadYaml } from './yaml-file.ts';
@@ -37,8 +39,10 @@ type Parent = EventOf<'task.created'> | undefined;
 export async function planTask(
   request: NewTask,
   caller: Caller,
-  { store, keyring, workspaces }: Runtime,
+  { store, keyring, workspaces, now }: Runtime,
   host: Host,
+  /** The task that this one tries again. */
+  earlier?: TaskSpec,
 ): Promise<Submission> {
   const team = store.team(caller.teamId);
   const taskId = newId();
@@ -51,35 +55,37 @@ export async function planTask(
       'providers: send "env" too. They may not use the server\'s keys.',
     );
   }
-  const env = request.env ?? (parent ? keyring.get(parent.task_id, parent) : host.env);
+  const env = request.env ?? (parent ? keyring.get(keyOwnerOf(parent), parent) : host.env);
   if (!env)
     throw new AgencyError('invalid', 'The parent\'s keys were lost in a restart. Send "env".');
 
   const config = loadYaml(UserConfig, host.home.configFile);
   const providers = { ...config.providers, ...request.providers };
   const sources = { config: { ...config, providers }, configFile: host.home.configFile, env };
-  const pipeline = pipelineNamed(request.pipeline);
-  const role = roleOf(request.role, pipeline.role, caller, parent);
-  const steps = Object.values(pipeline.steps);
-  const agents: Record<string, TaskAgent> = {};
-  for (const step of steps) {
-    if (!('agent' in step)) continue;
-    agents[step.agent] = {
-      ...agentNamed(step.agent),
-      ...resolveModels(
-        { agent: step.agent, intent: pipeline.intent, model: request.model },
-        sources,
-      ),
-    };
-  }
-
   const place = placeOf(directoryOf(request, parent) ?? newFolder(host.home, taskId), host.home);
+  const definitions = definitionsFor(place.root, host.home);
+  const { pipeline, intent, ...cast } = earlier
+    ? castOfRetry(earlier, request.agent, definitions)
+    : castFor(request, definitions);
+  const role = roleOf(request.role, cast.role, caller, parent);
+  const { model, budget } = request;
+  const agents = Object.fromEntries(
+    cast.agents.map(({ limits, ...agent }): [string, TaskAgent] => [
+      agent.id,
+      {
+        ...agent,
+        limits: { ...limits, ...config.agents[agent.id] },
+        ...resolveModels({ agent: agent.id, intent, model }, sources),
+      },
+    ]),
+  );
+
   const { attachment, idempotency_key: key } = request;
   const project = projectConfig(place.root);
   const { workspace, policy, withheld } =
     parent ?? (await settingOf(team, place, project, { ...host, env, config }));
   const masker = workspaces.masker(place.root, secretsOf({ agents, workspace }, env));
-  const { checks = [], setup } = steps.some((step) => 'check' in step)
+  const { checks = [], setup } = Object.values(pipeline.steps).some((step) => 'check' in step)
     ? commandsOf(place, project, env)
     : {};
   const masked = (check: Check) => ({
@@ -92,19 +98,19 @@ export async function planTask(
     env,
     idempotencyKey: key && sha256(`${caller.user}\0${key}`),
     spec: {
-      session_id: parent?.session_id ?? newId(),
+      session_id: (parent ?? earlier)?.session_id ?? newId(),
       root_id: parent?.root_id ?? taskId,
       parent_id: parent?.task_id,
       depth: parent ? parent.depth + 1 : 0,
       user: caller.user,
       entry_point: request.entry_point,
-      intent: pipeline.intent,
+      intent,
       priority: request.priority,
       role,
       goal: masker.mask(request.goal),
       attachment: attachment?.trim()
         ? await attach(masker.mask(attachment), team.blobs)
-        : undefined,
+        : earlier?.attachment,
       workspace: parent ? { ...workspace, toolchain: toolchainOf(env) } : workspace,
       policy,
       withheld,
@@ -113,6 +119,8 @@ export async function planTask(
       setup: request.worktree && setup ? masked(setup) : undefined,
       pipeline,
       agents,
+      asked: { model, budget },
+      ...allowanceOf(request, config, { agents, parent, now: now() }),
     },
   };
 }

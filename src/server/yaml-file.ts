@@ -6,26 +6,38 @@ import { describeProblem, type Problem, problemsOf, UNKNOWN_KEY } from '../proto
 import { MIB } from '../protocol/limits.ts';
 import { looksBinary } from '../protocol/text.ts';
 
+/** Finds the mistakes that a schema cannot. */
+type Check<Value> = (value: Value) => Problem[];
+
 /** A file that is missing or empty means the defaults. */
-export function loadYaml<Value>(schema: z.ZodType<Value>, file: string): Value {
+export function loadYaml<Value>(
+  schema: z.ZodType<Value>,
+  file: string,
+  check?: Check<Value>,
+): Value {
   let content: Buffer;
   try {
     content = readFileSync(file);
   } catch (error) {
     const misnamed = file.replace(/\.yaml$/, '.yml');
-    if (existsSync(misnamed))
+    if (misnamed !== file && existsSync(misnamed))
       throw new AgencyError('config', `Rename ${misnamed} to end in .yaml.`);
-    if (codeOf(error) === 'ENOENT') return schema.parse({});
+    if (codeOf(error) === 'ENOENT' && !check) return schema.parse({});
     throw new AgencyError('config', `${file} cannot be read: ${messageOf(error)}`);
   }
   if (content.length > MIB) throw new AgencyError('config', `${file} is over 1 MiB.`);
   if (looksBinary(content))
     throw new AgencyError('config', `${file} is not UTF-8. Save it as that.`);
-  return parseYaml(schema, new TextDecoder().decode(content).replace(/\r\n?/g, '\n'), file);
+  return parseYaml(schema, new TextDecoder().decode(content).replace(/\r\n?/g, '\n'), file, check);
 }
 
 /** Each mistake is named with its file, its line and what would be right. */
-export function parseYaml<Value>(schema: z.ZodType<Value>, text: string, file: string): Value {
+export function parseYaml<Value>(
+  schema: z.ZodType<Value>,
+  text: string,
+  file: string,
+  check?: Check<Value>,
+): Value {
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
   const mistakes = (found: [offset: number, message: string][]) => {
@@ -46,9 +58,10 @@ export function parseYaml<Value>(schema: z.ZodType<Value>, text: string, file: s
   }
 
   const parsed = schema.safeParse(value);
-  if (parsed.success) return parsed.data;
+  const problems = parsed.success ? (check?.(parsed.data) ?? []) : problemsOf(parsed.error.issues);
+  if (parsed.success && problems.length === 0) return parsed.data;
   throw mistakes(
-    problemsOf(parsed.error.issues).map((problem) => [
+    problems.map((problem) => [
       offsetOf(document, problem.path),
       describeProblem(problem) + knownKeys(schema, problem),
     ]),
@@ -69,13 +82,17 @@ type JsonSchema = z.core.JSONSchema.JSONSchema;
 
 function knownKeys(schema: z.ZodType, { path, message }: Problem): string {
   if (message !== UNKNOWN_KEY) return '';
-  const branches = (node: JsonSchema) => node.anyOf ?? [node];
+  const root = z.toJSONSchema(schema, { io: 'input' });
+  const branches = ({ anyOf, $ref, ...node }: JsonSchema): JsonSchema[] => {
+    const named = $ref && root.$defs?.[$ref.slice($ref.lastIndexOf('/') + 1)];
+    return (anyOf ?? (named ? [named] : undefined))?.flatMap(branches) ?? [node];
+  };
   const child = (node: JsonSchema, key: PropertyKey) =>
     (node.properties?.[String(key)] ?? node.additionalProperties ?? node.items) as
       | JsonSchema
       | undefined;
 
-  let nodes: JsonSchema[] = [z.toJSONSchema(schema, { io: 'input' })];
+  let nodes: JsonSchema[] = branches(root);
   for (const key of path.slice(0, -1)) {
     nodes = nodes.flatMap((node) => branches(child(node, key) || {}));
   }

@@ -6,6 +6,10 @@ const WAITING: Status[] = ['waiting_approval', 'waiting_review'];
 
 export const UNFINISHED: Status[] = ['queued', 'running', ...WAITING];
 
+export function retryKey(taskId: string): string {
+  return `retry ${taskId}`;
+}
+
 /** Queries over a team's task records, which the log keeps up to date. */
 export class TaskRecords {
   constructor(
@@ -31,6 +35,11 @@ export class TaskRecords {
   async about(taskId: string): Promise<TaskRecord[]> {
     const query = this.#tasks().where('subject_id', '=', taskId).orderBy('created_at');
     return (await query.execute()).map(parse);
+  }
+
+  /** A task is retried at most once. After that, its retry is. */
+  retryOf(taskId: string): Promise<TaskRecord | undefined> {
+    return this.byIdempotencyKey(retryKey(taskId));
   }
 
   /** A root task and all of its descendants, oldest first. */

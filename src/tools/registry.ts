@@ -20,6 +20,11 @@ export const BUILT_IN_TOOLS = [
   applyChangesTool,
 ];
 
+/** Those that a definition may list. */
+export const AGENT_TOOLS = BUILT_IN_TOOLS.filter((tool) => tool !== applyChangesTool).map(
+  ({ name }) => name,
+);
+
 /** Bounds and patterns are checked here, with better errors, so the model need not pay for them. */
 const UNSENT = [
   'minimum',

@@ -120,6 +120,7 @@ export class Lab {
     const model = await this.model(script);
     const { task_id } = await this.client.call('task.create', {
       goal: 'Do the task.',
+      pipeline: 'solo',
       model: 'lab/model',
       providers: { lab: providerOf(model, api) },
       env: { ...this.env, ...env },

@@ -2,7 +2,8 @@ import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { agentNamed, pipelineNamed } from '../../src/server/definitions.ts';
+import { Budgets } from '../../src/protocol/budgets.ts';
+import { BUILT_IN } from '../../src/server/definitions.ts';
 import { openSqlite } from '../../src/store/sqlite.ts';
 import { Store } from '../../src/store/store.ts';
 import { readTree } from '../../src/workspace/snapshots/trees.ts';
@@ -36,8 +37,11 @@ export function creation(more) {
     ...{ priority: 'P1', role: 'executor', depth: 0, goal: 'Go.', layout: '' },
     workspace: { root: '/project', directory: '/project' },
     checks: [{ name: 'check', command: 'check', timeout_ms: 1000 }],
-    pipeline: pipelineNamed('solo'),
-    agents: { coder: { ...agentNamed('coder'), routes: [] } },
+    pipeline: BUILT_IN.pipelines.get('solo'),
+    agents: Object.fromEntries(
+      BUILT_IN.agents.ids.map((id) => [id, { ...BUILT_IN.agents.get(id), routes: [] }]),
+    ),
+    budgets: Budgets.parse({}),
     ...more,
   };
 }

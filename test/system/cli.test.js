@@ -86,7 +86,7 @@ test('wrong usage and wrong config exit with 2, and say what is wrong', async ()
     [['frobnicate'], 'unknown command'],
     [['run', ' '], 'say what the task is'],
     [['run', '--role', 'king', 'x'], 'reader, editor, executor'],
-    [['run', '--pipeline', 'nope', 'x'], 'solo, ask'],
+    [['run', '--pipeline', 'nope', 'x'], 'solo, change, debug'],
     [['run', '--model', 'nope/x', 'x'], 'no provider "nope"'],
     [['run', '--model', 'anthropic/x', 'x'], 'Export ANTHROPIC_API_KEY'],
     [['show', 'abcdef'], 'No task has the id'],
@@ -129,6 +129,7 @@ test('doctor names each problem, even one in the config that the server starts w
     { name: 'config', status: 'ok' },
     { name: 'model', status: 'ok', detail: expect.stringContaining('OPENAI_API_KEY') },
     { name: 'policy', status: 'ok' },
+    { name: 'pipelines', status: 'ok' },
     { name: 'tests', status: 'ok', detail: expect.stringContaining('make check') },
   ]);
 });

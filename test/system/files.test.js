@@ -238,16 +238,16 @@ describe('a call that cannot run', () => {
       [
         call('teleport', {}),
         call('read_file', { file: 'f' }),
-        { calls: [{ tool: 'write_file', json: '{"path":"f","content":"ha' }] },
         read('f', { line_range: null }),
+        { calls: [{ tool: 'write_file', json: '{"path":"f","content":"ha' }] },
       ],
       { files: { f: 'whole' } },
     );
     expect(task.model.results()).toEqual([
       expect.stringContaining('Yours are: read_file, edit_file'),
       expect.stringContaining('path: '),
-      expect.stringContaining('not one complete JSON object'),
       'whole',
+      expect.stringContaining('not one complete JSON object'),
     ]);
   });
 });

@@ -125,7 +125,7 @@ describe.runIf(has('namespaces'))('failures from before the task', () => {
     const task = await lab.run([set('a', 1, 2)], { files: project({ a: 1, b: 0 }) });
     expect(task.record.status).toBe('failed');
     expect(task.model.requests[2].history.at(-1).text).toMatch(
-      /New failures \(1\):\n {2}a works\n.*before the task too \(1\):\n {2}b works$/s,
+      /New failures \(1\):\n {2}a works\n.*before the task too \(1\):\n {2}b works\n<\/result>$/s,
     );
     expect(task.eventsOf('call.requested').map(({ purpose }) => purpose)).toEqual([
       'check',

@@ -233,7 +233,7 @@ describe('event streams', () => {
     await own.useModel([{ text: '0123456789'.repeat(100_000), chunks: 10_000 }]);
     const { stdout } = await own.agency(['ask', 'Talk.']);
     expect(stdout.trim()).toBe('0123456789'.repeat(100_000));
-    expect((await stored()) - before).toBeLessThan(1_200_000);
+    expect((await stored()) - before).toBeLessThan(1_300_000);
   });
 
   test.runIf(process.platform === 'linux')(

@@ -120,10 +120,9 @@ describe('a task', () => {
     expect(task.record).toMatchObject({ status: 'failed', model_calls: 8 });
   });
 
-  test('that is a question fails if the model says nothing', async () => {
-    expect((await lab.run([{}], { pipeline: 'ask' })).record.summary).toBe(
-      'The model gave no answer.',
-    );
+  test('that is a question asks again if the model says nothing', async () => {
+    const task = await lab.run([{}, { text: 'Yes.' }], { pipeline: 'ask' });
+    expect(task.record.summary).toBe('Yes.');
   });
 
   test('fails when its folder is gone, and does not bring it back', async () => {

@@ -134,7 +134,7 @@ describe('after a restart', () => {
     await child.answer('approved');
     expect((await parent.finished()).record).toMatchObject({
       status: 'succeeded',
-      usage: { input_tokens: 100 },
+      usage: { input_tokens: 300 },
     });
     expect(parent.file('../outside')).toBe('x');
   });

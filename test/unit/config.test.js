@@ -3,8 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { resolveModels } from '../../src/models/routes.ts';
 import { UserConfig } from '../../src/protocol/config.ts';
-import { PipelineDefinition } from '../../src/protocol/definitions.ts';
-import { loadYaml, parseYaml } from '../../src/server/yaml-file.ts';
+import { loadYaml } from '../../src/server/yaml-file.ts';
 import { detectTestCommand } from '../../src/workspace/test-command.ts';
 import { scratchFolder } from '../support/scratch.js';
 
@@ -86,14 +85,6 @@ test('the examples in the guide to models are valid', () => {
   const guide = readFileSync(new URL('../../docs/models.md', import.meta.url), 'utf8');
   const examples = [...guide.matchAll(/```yaml\n([^`]+)```/g)].map(([, text]) => load(text));
   expect(examples).toHaveLength(3);
-});
-
-test('a pipeline that leads nowhere is refused', () => {
-  const text =
-    'id: p\nsummary: s\nintent: change\nrole: editor\nstart: a\nsteps:\n  a:\n    agent: coder\n    next: { done: b }';
-  expect(() => parseYaml(PipelineDefinition, text, 'p.yaml')).toThrow(
-    'p.yaml:9: steps.a.next.done: use one of: a, succeed',
-  );
 });
 
 test("routes come from the command line, the agent's entry, the default and the keys, in that order", () => {

@@ -2,10 +2,11 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import * as z from 'zod';
+import { AgentDefinition } from '../../src/protocol/agents.ts';
 import { ProjectConfig, UserConfig } from '../../src/protocol/config.ts';
-import { AgentDefinition, PipelineDefinition } from '../../src/protocol/definitions.ts';
 import { EventDraft } from '../../src/protocol/events.ts';
 import { METHODS } from '../../src/protocol/methods.ts';
+import { PipelineFile } from '../../src/protocol/pipelines.ts';
 import { PolicyRules } from '../../src/protocol/policy.ts';
 import { scratchFolder } from '../support/scratch.js';
 
@@ -16,7 +17,7 @@ test.each([
   ['project-config', ProjectConfig],
   ['policy', PolicyRules],
   ['agent', AgentDefinition],
-  ['pipeline', PipelineDefinition],
+  ['pipeline', PipelineFile],
 ])('the %s schema is current', async (name, schema) => {
   await expect(`${JSON.stringify(jsonSchema(schema), null, 2)}\n`).toMatchFileSnapshot(
     `../../schemas/${name}.json`,

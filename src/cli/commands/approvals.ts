@@ -11,6 +11,7 @@ export function addApprovalCommands(context: Context): void {
       .command(name)
       .description(description)
       .argument('<id>', "an approval's id, or that of a task with one open", id)
+      .option('--note <text>', 'tell the agent why, or what to do')
       .action(async (id: string, options: { note?: string; always?: boolean }) => {
         const approval = await client.call('approval.resolve', { id, decision, env, ...options });
         report(context, { ...approval, decision }, ({ title, task_id, patterns }) => {
@@ -29,10 +30,7 @@ export function addApprovalCommands(context: Context): void {
     '--always',
     'also allow the patterns that it shows, in this project',
   );
-  decider('reject', 'rejected', 'say no to what a task asks').option(
-    '--note <text>',
-    'tell the agent why',
-  );
+  decider('reject', 'rejected', 'say no to what a task asks');
 }
 
 function describeAll(approvals: OpenApproval[]): string {

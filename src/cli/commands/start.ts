@@ -1,34 +1,51 @@
 import { type Command, Option } from 'commander';
-import type { EventOf } from '../../protocol/events.ts';
+import type { EventOf, TaskEvent } from '../../protocol/events.ts';
 import type { Params } from '../../protocol/methods.ts';
 import { PRIORITIES } from '../../protocol/priorities.ts';
 import { ROLES } from '../../protocol/roles.ts';
 import { shortId } from '../../protocol/text.ts';
+import { budget, duration } from '../amounts.ts';
 import { attach } from '../attach.ts';
-import { type Context, currentFolder, report } from '../context.ts';
+import { type Context, currentFolder, report, taskCommand } from '../context.ts';
 import { readPipedInput } from '../piped-input.ts';
+import { addPipelinesCommand } from './pipelines.ts';
 
 type Request = Params<'task.create'>;
-type Options = Pick<Request, 'pipeline' | 'role' | 'model' | 'priority' | 'worktree'> & {
+type Options = Pick<Request, 'model' | 'budget'> & {
+  deadline?: number;
   detach?: boolean;
   idempotencyKey?: string;
 };
 
+/** For every command that starts a task. */
+function withTaskOptions(command: Command): Command {
+  return command
+    .option('--agent <id>', "use this agent in place of the pipeline's main one")
+    .option('--model <provider/model>', 'use this model instead of the configured ones')
+    .option('--budget <limits>', 'dollars, or such as "500k tokens, 40 steps, 30min"', budget)
+    .option('--deadline <time>', 'fail if it has not ended within this time, such as 2h', duration)
+    .option('--detach', 'queue the task and return at once');
+}
+
 export function addStartCommands(context: Context): void {
-  const { program } = context;
+  const { program, client, env } = context;
   const starter = (command: Command, defaults: Partial<Request>) =>
-    command
-      .option('--model <provider/model>', 'use this model instead of the configured one')
+    withTaskOptions(command)
       .addOption(
         new Option('--priority <priority>', 'P0 goes first (default: P1)').choices(PRIORITIES),
       )
-      .option('--detach', 'queue the task and return at once')
       .option('--idempotency-key <key>', 'submitting again with this key makes no second task')
-      .action(async (words: string[], { detach, idempotencyKey, ...options }: Options) => {
-        const attachment = await readPipedInput();
-        const request = { ...defaults, ...options, goal: words.join(' '), attachment };
-        await startTask(context, { ...request, idempotency_key: idempotencyKey }, detach);
-      });
+      .action(
+        async (words: string[], { detach, idempotencyKey, deadline, ...options }: Options) => {
+          const attachment = await readPipedInput();
+          const request = { ...defaults, ...options, goal: words.join(' '), attachment };
+          await startTask(
+            context,
+            { ...request, idempotency_key: idempotencyKey, deadline_ms: deadline },
+            detach,
+          );
+        },
+      );
 
   starter(
     program
@@ -36,7 +53,7 @@ export function addStartCommands(context: Context): void {
       .description('start a task that may change things; piped input is attached')
       .argument('<task...>', 'what to do')
       .option('--worktree', 'work on a copy of the project, to be merged afterwards')
-      .option('--pipeline <id>', 'solo (the default) or ask')
+      .option('--pipeline <id>', 'auto (the default), or another that `agency pipelines` lists')
       .addOption(
         new Option(
           '--role <role>',
@@ -57,6 +74,14 @@ export function addStartCommands(context: Context): void {
       .addHelpText('after', '\nExample:\n  agency ask "Where are retries handled?"'),
     { pipeline: 'ask' },
   );
+
+  withTaskOptions(taskCommand(context, 'retry', 'carry on from where a task stopped'))
+    .option('--note <text>', 'tell the agent something as it goes on')
+    .action(async (task_id: string, { detach, deadline, ...options }: Options) => {
+      const request = { task_id, ...options, deadline_ms: deadline, env, entry_point: 'cli' };
+      await follow(context, await client.call('task.retry', request), detach);
+    });
+  addPipelinesCommand(context);
 }
 
 export async function startTask(
@@ -67,14 +92,19 @@ export async function startTask(
   const from = { directory: currentFolder(), env: context.env, entry_point: 'cli' };
   const idempotency_key =
     request.idempotency_key ?? `${process.pid} ${Date.now()} ${Math.random()}`;
-  const created = (await context.client.call('task.create', {
+  const created = await context.client.call('task.create', {
     ...from,
     ...request,
     idempotency_key,
-  })) as EventOf<'task.created'>;
+  });
+  await follow(context, created, detach);
+  return created.task_id;
+}
+
+async function follow(context: Context, event: TaskEvent, detach = false): Promise<void> {
+  const created = event as EventOf<'task.created'>;
   const id = shortId(created.task_id);
   if (detach)
     report(context, created, () => `Task ${id} is queued. Follow it with: agency watch ${id}`);
   else process.exitCode = await attach(context, { ...created, last_seq: created.seq });
-  return created.task_id;
 }

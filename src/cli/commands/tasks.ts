@@ -51,7 +51,9 @@ export function addTaskCommands(context: Context): void {
   );
 }
 
-function describeTasks(tasks: TaskRecord[]): string {
+/** A job shows in its parent's status and cost, and in `agency trace`. */
+function describeTasks(all: TaskRecord[]): string {
+  const tasks = all.filter(({ job }) => !job);
   if (tasks.length === 0) return 'No tasks. Start one with: agency run "TASK"';
   const rows = tasks.map(({ task_id, status, created_at, usage, title }) => {
     return [shortId(task_id), status, ago(created_at), describeCost(usage), title];
@@ -74,6 +76,7 @@ function describeTask(task: TaskRecord): string {
     Worktree: task.worktree && existsSync(task.worktree) && task.worktree,
     Pipeline: `${task.pipeline}${steps && ` (${steps})`}, as ${task.role}, ${task.priority}`,
     Parent: task.parent_id,
+    'Retry of': task.retry_of,
     Started: `${ago(task.created_at)}, by ${task.user} from ${task.entry_point}`,
     Spent: describeSpend(task),
   };

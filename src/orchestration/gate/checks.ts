@@ -3,7 +3,8 @@ import ignore from 'ignore';
 import type { Check } from '../../protocol/task.ts';
 import type { ToolResult } from '../../protocol/tools.ts';
 import { type Action, requestCommand } from '../actions.ts';
-import { resultOf, type TaskState } from '../task-state.ts';
+import { resultOf } from '../requests.ts';
+import type { TaskState } from '../task-state.ts';
 
 /** The shell's codes for a program that cannot be started or found. */
 const CANNOT_START = [126, 127];
@@ -31,18 +32,20 @@ export function continueChecks(state: TaskState, step: string): Action {
   return { kind: 'judge_checks', step };
 }
 
-export function changedPaths({ ledger, childPaths }: TaskState): string[] {
-  return [...new Set([...ledger.changed.keys(), ...childPaths])].filter(
-    (path) => !isAbsolute(path),
-  );
+export function changedPaths({ ledger }: TaskState): string[] {
+  return [...ledger.changed.keys()].filter((path) => !isAbsolute(path));
+}
+
+export function pathsMatching(patterns: readonly string[], paths: readonly string[]): string[] {
+  const matcher = ignore({ allowRelativePaths: true }).add(patterns);
+  return paths.filter((path) => matcher.ignores(path));
 }
 
 export function dueChecks(state: TaskState): DueCheck[] {
   const changed = changedPaths(state);
   return state.spec.checks.flatMap((check, index) => {
     if (!check.paths) return { index, check };
-    const matcher = ignore({ allowRelativePaths: true }).add(check.paths);
-    const files = changed.filter((path) => matcher.ignores(path));
+    const files = pathsMatching(check.paths, changed);
     return files.length > 0 ? { index, check, files } : [];
   });
 }

@@ -7,7 +7,8 @@ import type { Blobs } from '../../store/blobs.ts';
 import type { TeamStore } from '../../store/store.ts';
 import { readEntry } from '../../workspace/files.ts';
 import { changesOf } from '../history.ts';
-import { resultOf, type TaskState } from '../task-state.ts';
+import { resultOf } from '../requests.ts';
+import type { TaskState } from '../task-state.ts';
 import { changedPaths, dueChecks, exitOf } from './checks.ts';
 import type { Comparison, Evidence } from './verdict.ts';
 
@@ -18,7 +19,8 @@ export async function gatherEvidence(team: TeamStore, state: TaskState): Promise
   const failures = new Map<number, Comparison>();
   const doubts = changedPaths(state).length > 0 ? await weakeningBy(team, state) : [];
 
-  for (const { index, check } of dueChecks(state)) {
+  // Before any agent has worked, there is no before and after.
+  for (const { index, check } of hasWorked(state) ? dueChecks(state) : []) {
     const [baseline, result] = [state.baselines.get(index), resultOf(state, 'check', index)];
     if (!baseline || !result || exitOf(baseline) !== 'failed') continue;
     const { compareFailures, testsRun } = await import('./failures.ts');
@@ -35,6 +37,10 @@ export async function gatherEvidence(team: TeamStore, state: TaskState): Promise
     }
   }
   return { failures, doubts };
+}
+
+function hasWorked({ conversations, ledger }: TaskState): boolean {
+  return conversations.size > 0 || ledger.changed.size > 0;
 }
 
 /** Every change counts here, even a doubtful one: a test run could itself rewrite the tests. */

@@ -1,10 +1,22 @@
-import type { Outcome } from '../../protocol/definitions.ts';
 import type { EventDraft } from '../../protocol/events.ts';
 import type { CheckRun } from '../../protocol/task.ts';
 import { listed, plural } from '../../protocol/text.ts';
 import type { ToolResult } from '../../protocol/tools.ts';
-import { resultOf, type TaskState } from '../task-state.ts';
+import { stepNamed } from '../pipelines/exits.ts';
+import { hasRoundsLeft } from '../pipelines/transitions.ts';
+import { resultOf } from '../requests.ts';
+import type { TaskState } from '../task-state.ts';
 import { changedPaths, type DueCheck, dueChecks, exitOf } from './checks.ts';
+
+export const CHECK_OUTCOMES = [
+  'passed',
+  'failed',
+  'absent',
+  'unrunnable',
+  'old_failures',
+  'weakened',
+] as const;
+type Outcome = (typeof CHECK_OUTCOMES)[number];
 
 /** How a failed check compares with its run on the files as they were before the task. */
 export interface Comparison {
@@ -82,7 +94,8 @@ function reportOn(
             list('Failing before the task too', old),
           ]
         : [result.output];
-  return parts.filter(Boolean).join('\n');
+  const command = run.command !== run.name && `$ ${run.command}`;
+  return [command, ...parts].filter(Boolean).join('\n');
 }
 
 function outcomeOf(checks: CheckRun[], { doubts }: Evidence, lastChance: boolean): Outcome {
@@ -95,8 +108,14 @@ function outcomeOf(checks: CheckRun[], { doubts }: Evidence, lastChance: boolean
   return checks.length > 0 ? 'passed' : 'absent';
 }
 
-function isLastChance({ declined, rounds, spec }: TaskState, step: string): boolean {
-  return declined || rounds.get(step) === spec.pipeline.steps[step]?.max_rounds;
+/** Whether agents have had their say on old failures, or cannot have one. */
+function isLastChance(state: TaskState, step: string): boolean {
+  const { pipeline } = state.spec;
+  if (state.declined || state.verdict?.outcome === 'old_failures') return true;
+  return [step, stepNamed(pipeline, step)?.next.failed ?? 'fail'].some((id) => {
+    const next = stepNamed(pipeline, id);
+    return !next || !hasRoundsLeft(state, id, next);
+  });
 }
 
 function gapsIn(state: TaskState, checks: CheckRun[]): string {

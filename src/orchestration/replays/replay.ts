@@ -8,6 +8,7 @@ import { isFinished } from '../../protocol/task-record.ts';
 import { shortId } from '../../protocol/text.ts';
 import type { FileChange } from '../../protocol/tools.ts';
 import { newId, sha256 } from '../../store/hashes.ts';
+import type { TeamStore } from '../../store/store.ts';
 import type { Caller } from '../../store/tokens.ts';
 import { renderPatch } from '../../workspace/changes/patch.ts';
 import { planReplay } from '../../workspace/changes/replay.ts';
@@ -36,7 +37,7 @@ export async function replayTask(
   const subject = await team.records.get(request.task_id);
   const spec = await team.log.spec(subject.task_id);
   const { root, worktree } = spec.workspace;
-  demandReady(kind, subject, root);
+  demandReady(kind, subject, root, await successorOf(team, subject));
 
   const recorded = await changesOf(team, subject.task_id);
   const { stands, brought } = await standingOf(team, subject);
@@ -95,14 +96,23 @@ export async function replayTask(
   return { ...plan, applied: true, task_id };
 }
 
+async function successorOf(team: TeamStore, { task_id }: TaskRecord): Promise<string | undefined> {
+  const retry = await team.records.retryOf(task_id);
+  return retry && (await team.log.spec(retry.task_id)).carries_on
+    ? shortId(retry.task_id)
+    : undefined;
+}
+
 function demandReady(
   kind: Kind,
   { task_id, status, worktree, parent_id }: TaskRecord,
   root: string,
+  successor: string | undefined,
 ) {
   const id = shortId(task_id);
   const faults = [
     !isFinished(status) && `Task ${id} is ${status}. Wait for it, or: agency cancel ${id}`,
+    successor && `Task ${successor} has carried on from ${id}, and holds its changes. Name that.`,
     !isFolder(root) && `The project's folder is gone: ${root}`,
     kind === 'merge' && !worktree && `Task ${id} had no worktree. It changed the project itself.`,
     worktree && parent_id && `Task ${id} shares its worktree. Name ${shortId(parent_id)} instead.`,
@@ -120,7 +130,7 @@ async function carryOut(
   { teamId, user, role }: Caller,
   kind: Kind,
   subject: TaskRecord,
-  { workspace: { root, sandbox }, apply }: TaskSpec,
+  { workspace: { root, sandbox }, apply, budgets, job_buffer_ms }: TaskSpec,
 ): Promise<string> {
   const team = runtime.store.team(teamId);
   const taskId = newId();
@@ -129,8 +139,10 @@ async function carryOut(
     ...{ session_id: subject.session_id, root_id: taskId, subject_id: subject.task_id, depth: 0 },
     ...{ user, role, entry_point: kind, intent: 'change', priority: 'P0', goal, apply },
     workspace: { root, directory: root, toolchain: {}, sandbox },
-    pipeline: { id: kind, summary: goal, intent: 'change', role, start: kind, steps: {} },
-    ...{ layout: '', checks: [], policy: [], agents: {} },
+    pipeline: { id: kind, summary: goal, role, steps: {} },
+    ...{ layout: '', checks: [], policy: [], agents: {}, asked: {}, job_buffer_ms },
+    // It may wait long for another task's tests, and must not be cut off by its subject's budget.
+    budgets: { ...budgets, task: { ...budgets.task, minutes: APPLY_WAIT_MS / 60_000 } },
   };
   await submit(runtime, team, { taskId, spec, env: {} });
 

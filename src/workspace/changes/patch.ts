@@ -9,15 +9,17 @@ import type { Blobs } from '../../store/blobs.ts';
 import { shareEventLoop } from '../../store/slices.ts';
 import { repositoryTop } from '../paths.ts';
 
+type Contents = Pick<Blobs, 'get'>;
+
 /** Nothing if it is binary or was not kept. A file that does not exist is empty. */
-export async function textOf(blobs: Blobs, version: FileVersion | null) {
+export async function textOf(blobs: Contents, version: FileVersion | null) {
   if (!version) return '';
   const content = version.omitted ? undefined : await blobs.get(version.hash);
   return content && isUtf8(content) && !looksBinary(content) ? String(content) : undefined;
 }
 
 /** Nothing unless both sides are text. */
-export async function hunksOfChange(blobs: Blobs, { before, after }: FileChange) {
+export async function hunksOfChange(blobs: Contents, { before, after }: FileChange) {
   await shareEventLoop();
   const [old, next] = [await textOf(blobs, before), await textOf(blobs, after)];
   return old === undefined || next === undefined ? undefined : hunksOf(old, next);
@@ -25,7 +27,7 @@ export async function hunksOfChange(blobs: Blobs, { before, after }: FileChange)
 
 /** Like git, it names files from the top of the repository, so `git apply` finds them. */
 export async function renderPatch(
-  blobs: Blobs,
+  blobs: Contents,
   root: string,
   changes: readonly FileChange[],
 ): Promise<string> {

@@ -24,7 +24,11 @@ export class Masker {
 
   constructor(salt: string, known: Iterable<string>) {
     this.#salt = salt;
-    for (const value of known) {
+    this.learn(known);
+  }
+
+  learn(values: Iterable<string>): void {
+    for (const value of values) {
       const text = Buffer.from(value).toString(BYTES);
       for (const line of text.split(/[\r\n]+/)) this.#known.add(line.trim());
       this.#learnFrom(text, '');

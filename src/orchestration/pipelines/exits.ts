@@ -1,0 +1,32 @@
+import type { PipelineDefinition, Step, Work } from '../../protocol/pipelines.ts';
+
+/** Outcomes that fail the task, unless the step says where they lead. */
+export const SETBACKS = ['failed', 'replan', 'rejected', 'exhausted'];
+
+export function stepNamed({ steps }: PipelineDefinition, name: string): Step | undefined {
+  return Object.hasOwn(steps, name) ? steps[name] : undefined;
+}
+
+export function startOf({ start, steps }: PipelineDefinition): string {
+  return start ?? Object.keys(steps)[0] ?? 'succeed';
+}
+
+/** An outcome that is no setback, and has no exit of its own, takes that of `done` or `passed`. */
+export function targetOf({ next }: Step, outcome: string): string | undefined {
+  if (Object.hasOwn(next, outcome)) return next[outcome];
+  return SETBACKS.includes(outcome) ? 'fail' : (next.done ?? next.passed);
+}
+
+/** What agents do in this step. */
+export function workIn(step: Step): Work[] {
+  if ('parallel' in step) return Object.values(step.parallel);
+  return 'agent' in step ? [step] : [];
+}
+
+export function candidatesFor({ agent }: Work): string[] {
+  return [agent].flat();
+}
+
+export function agentsIn({ steps }: PipelineDefinition): string[] {
+  return [...new Set(Object.values(steps).flatMap(workIn).flatMap(candidatesFor))];
+}
