@@ -9,6 +9,9 @@ const DURATION = new RegExp(`^${NUMBER} ?(s|secs?|seconds?|m|mins?|minutes?|h|ho
 const FACTORS: Record<string, number> = { k: 1e3, m: 1e6 };
 const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 
+const ADVICE =
+  'Give dollars, tokens, steps or time, such as: 2.50 or "500k tokens, 40 steps, 30min".';
+
 function millisecondsIn(text: string): number {
   const [, count, unit = ''] = DURATION.exec(text) ?? [];
   return Math.round(Number(count) * (UNIT_MS[unit.charAt(0)] ?? Number.NaN));
@@ -27,7 +30,10 @@ export function budget(text: string, earlier: Partial<Budget> = {}): Partial<Bud
     .toLowerCase()
     .replace(/(?<=\d)[,_](?=\d{3}(?![\d.]*[km]))/g, '')
     .split(',');
-  return { ...earlier, ...Object.fromEntries(limits.map((each) => limitIn(each.trim()))) };
+  const read = Object.fromEntries(limits.map((each) => limitIn(each.trim())));
+  // As in "1,5", where the comma is a decimal point.
+  if (Object.keys(read).length < limits.length) throw new InvalidArgumentError(ADVICE);
+  return { ...earlier, ...read };
 }
 
 function limitIn(text: string): [keyof Budget, number] {
@@ -40,7 +46,5 @@ function limitIn(text: string): [keyof Budget, number] {
   ];
   const limit = readings.find(([, amount]) => amount > 0);
   if (limit) return limit;
-  throw new InvalidArgumentError(
-    'Give dollars, tokens, steps or time, such as: 2.50 or "500k tokens, 40 steps, 30min".',
-  );
+  throw new InvalidArgumentError(ADVICE);
 }

@@ -112,12 +112,12 @@ export class Lab {
     await expect.poll(answering).not.toBe(address.pid);
   }
 
-  /** Submits a task, with a model of its own, to the running server. */
+  /** Submits a task to the running server. `script` is for a model of its own, or is a model. */
   async submit(
     script,
     { files, directory = this.project(files), api = 'openai-chat', env, ...request } = {},
   ) {
-    const model = await this.model(script);
+    const model = script.url ? script : await this.model(script);
     const { task_id } = await this.client.call('task.create', {
       goal: 'Do the task.',
       pipeline: 'solo',
@@ -166,6 +166,16 @@ export class LabTask {
   async answer(decision, note, always) {
     const { approval_id } = await this.question();
     return this.lab.client.call('approval.resolve', { id: approval_id, decision, note, always });
+  }
+
+  async retry(script, request) {
+    const model = await this.lab.model(script);
+    const { task_id } = await this.call('task.retry', {
+      providers: { lab: providerOf(model) },
+      env: this.lab.env,
+      ...request,
+    });
+    return new LabTask(this.lab, task_id, this.directory, model);
   }
 
   /** Runs a command of the terminal about this task, in its folder. */
