@@ -1,4 +1,4 @@
-import type { Spend } from '../protocol/insight.ts';
+import type { Tally } from '../protocol/insight.ts';
 import { plural } from '../protocol/text.ts';
 import { describeCost } from './view.ts';
 
@@ -22,14 +22,14 @@ export function describeCount(count: number): string {
 }
 
 /** With a "+" if calls without a price come on top. */
-export function describeKnownCost(spend: Spend): string {
-  const partial = spend.unpriced_calls > 0 && spend.unpriced_calls < spend.calls;
+export function describeKnownCost(spend: Tally): string {
+  const partial = spend.unpriced_calls > 0 && spend.unpriced_calls < spend.model_calls;
   return partial
-    ? `${describeCost({ ...spend, cost_usd: spend.known_cost_usd })}+`
-    : describeCost(spend);
+    ? `${describeCost({ ...spend.usage, cost_usd: spend.known_cost_usd })}+`
+    : describeCost(spend.usage);
 }
 
-export function noteOnUnpriced({ unpriced_calls }: Spend): string | undefined {
+export function noteOnUnpriced({ unpriced_calls }: Tally): string | undefined {
   if (unpriced_calls === 0) return undefined;
   return `The price of ${plural(unpriced_calls, 'call')} is unknown, and is not in the cost.`;
 }

@@ -14,8 +14,7 @@ export function endingOfCall({ status, exit_code, output }: EventOf<'tool.execut
   return { status: timedOut ? 'timeout' : 'error' };
 }
 
-export function endingOfFailure(event: EventOf<'model.failed' | 'task.failed'>): Ending {
-  const failure = 'failure' in event ? event.failure : undefined;
+export function endingOfFailure({ failure }: EventOf<'model.failed' | 'task.failed'>): Ending {
   return failure === 'timeout' ? { status: 'timeout' } : { status: 'error', outcome: failure };
 }
 

@@ -1,7 +1,7 @@
 import type { TaskEvent } from '../protocol/events.ts';
 import type { Span } from '../protocol/insight.ts';
 import { isCall } from '../protocol/spans.ts';
-import { NO_SPEND } from '../protocol/spend.ts';
+import { EMPTY_TALLY } from '../protocol/tally.ts';
 import { clip, headline } from '../protocol/text.ts';
 import { sha256 } from '../store/hashes.ts';
 
@@ -33,7 +33,7 @@ export class SpanList {
       status: 'open',
       start: time,
       duration_ms: Math.max(0, this.reading.now - Date.parse(time)),
-      spend: NO_SPEND,
+      spend: EMPTY_TALLY,
       retries: 0,
     };
     this.all.push(span);

@@ -1,7 +1,7 @@
 import { withDescendantWaits } from '../orchestration/ancestry.ts';
 import type { Span, Trace } from '../protocol/insight.ts';
 import { childrenByParent } from '../protocol/spans.ts';
-import { addSpend, NO_SPEND } from '../protocol/spend.ts';
+import { addTallies, EMPTY_TALLY } from '../protocol/tally.ts';
 import type { TaskRecord } from '../protocol/task.ts';
 import { onlyMatch } from '../store/prefixes.ts';
 import type { TeamStore } from '../store/store.ts';
@@ -28,7 +28,7 @@ export async function traceOf(team: TeamStore, id: string, reading: Reading): Pr
     status,
     start: first.start,
     duration_ms: Date.parse(last.start) + last.duration_ms - Date.parse(first.start),
-    spend: tops.map(({ spend }) => spend).reduce(addSpend, NO_SPEND),
+    spend: tops.map(({ spend }) => spend).reduce(addTallies, EMPTY_TALLY),
     retries: tops.reduce((sum, { retries }) => sum + retries, 0),
     spans: trees.flat(),
   };
@@ -54,7 +54,7 @@ function summedInOrder(spans: Span[]): Span[] {
     ordered.push(span);
     for (const child of below.get(span.span_id) ?? []) {
       visit(child);
-      span.spend = addSpend(span.spend, child.spend);
+      span.spend = addTallies(span.spend, child.spend);
       span.retries += child.retries;
     }
   };
@@ -73,9 +73,12 @@ async function findRoot({ records }: TeamStore, id: string): Promise<TaskRecord>
 
 /** Oldest first. */
 async function attemptsAt({ records }: TeamStore, root: TaskRecord): Promise<TaskRecord[]> {
-  const attempts = [root];
-  for (let task = root; task.retry_of; attempts.unshift(task)) {
-    task = await records.get(task.retry_of);
+  let first = root;
+  while (first.retry_of) first = await records.get(first.retry_of);
+  const attempts = [first];
+  for (const { task_id } of attempts) {
+    const retry = await records.retryOf(task_id);
+    if (retry) attempts.push(retry);
   }
   return attempts;
 }

@@ -1,13 +1,13 @@
 import { groupBy } from '../protocol/groups.ts';
-import type { Spend, UsageReport } from '../protocol/insight.ts';
+import type { Tally, UsageReport } from '../protocol/insight.ts';
 import type { Input } from '../protocol/methods.ts';
-import { addSpend, allInputTokens, NO_SPEND, spendOfCall } from '../protocol/spend.ts';
+import { addTallies, allInputTokens, EMPTY_TALLY, tallyOfCall } from '../protocol/tally.ts';
 import { isFinished } from '../protocol/task-record.ts';
 import type { TeamStore } from '../store/store.ts';
 import { dayOf, type UsageRow } from '../store/usage.ts';
 import { pagesOf } from './pages.ts';
 
-type Row = Spend & { key: string; title?: string };
+type Row = Tally & { key: string; title?: string };
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 /** Roots are looked for among this many of the newest tasks. */
@@ -33,7 +33,7 @@ function byColumn(stored: UsageRow[], column: (typeof COLUMNS)[keyof typeof COLU
   return rows.sort((a, b) =>
     column === 'day'
       ? Date.parse(b.key) - Date.parse(a.key)
-      : b.known_cost_usd - a.known_cost_usd || allInputTokens(b) - allInputTokens(a),
+      : b.known_cost_usd - a.known_cost_usd || allInputTokens(b.usage) - allInputTokens(a.usage),
   );
 }
 
@@ -44,34 +44,38 @@ async function byTask(team: TeamStore, since: string, limit: number): Promise<Ro
     if (rows.length === limit) break;
     if (task.parent_id || (isFinished(task.status) && task.updated_at < since)) continue;
     const spend = await spendOfTree(team, task.task_id, since);
-    if (spend.calls > 0) rows.push({ key: task.task_id, title: task.title, ...spend });
+    if (spend.model_calls > 0) rows.push({ key: task.task_id, title: task.title, ...spend });
   }
   return rows;
 }
 
-async function spendOfTree(team: TeamStore, rootId: string, since: string): Promise<Spend> {
-  let spend = NO_SPEND;
+async function spendOfTree(team: TeamStore, rootId: string, since: string): Promise<Tally> {
+  let spend = EMPTY_TALLY;
   for (const { task_id, model_calls } of await team.records.tree(rootId)) {
     if (model_calls === 0) continue;
     for await (const page of pagesOf(team, task_id)) {
       for (const event of page) {
         if (event.type !== 'model.called' || event.time < since) continue;
-        spend = addSpend(spend, spendOfCall(event.usage));
+        spend = addTallies(spend, tallyOfCall(event.usage));
       }
     }
   }
   return spend;
 }
 
-function sumOf(stored: UsageRow[]): Spend {
-  const spends = stored.map(({ cost_usd, ...row }) => ({
-    ...row,
-    cost_usd: row.unpriced_calls > 0 ? null : cost_usd,
+function sumOf(stored: UsageRow[]): Tally {
+  const tallies = stored.map(({ calls, unpriced_calls, cost_usd, ...tokens }) => ({
+    model_calls: calls,
+    usage: { ...tokens, cost_usd: unpriced_calls > 0 ? null : cost_usd },
     known_cost_usd: cost_usd,
+    unpriced_calls,
   }));
-  return spends.reduce(addSpend, NO_SPEND);
+  return tallies.reduce(addTallies, EMPTY_TALLY);
 }
 
-function withCacheShare<Total extends Spend>(total: Total) {
-  return { ...total, cache_share: total.cache_read_tokens / (allInputTokens(total) || 1) };
+function withCacheShare<Total extends Tally>(total: Total) {
+  return {
+    ...total,
+    cache_share: total.usage.cache_read_tokens / (allInputTokens(total.usage) || 1),
+  };
 }

@@ -1,19 +1,15 @@
 import * as z from 'zod';
-import { Usage } from './models.ts';
-import { Status } from './task.ts';
+import { Spend, Status } from './task.ts';
 
-/** What some model calls used. */
-export const Spend = Usage.extend({
-  calls: z.number().describe('Those that were answered.'),
-  unpriced_calls: z.number(),
-  known_cost_usd: z.number().describe('The cost of the calls that have a price.'),
+export const Tally = Spend.extend({
+  unpriced_calls: z.number().describe('Those whose cost is unknown.'),
 });
-export type Spend = z.infer<typeof Spend>;
+export type Tally = z.infer<typeof Tally>;
 
 const extent = {
   start: z.iso.datetime(),
   duration_ms: z.number().describe('Until now, if it is open.'),
-  spend: Spend.describe('With all that is below it.'),
+  spend: Tally.describe('With all that is below it.'),
   retries: z.number().describe('Second and later attempts, at it or at anything below it.'),
 };
 
@@ -54,7 +50,7 @@ export type Trace = z.infer<typeof Trace>;
 
 export const UsageGrouping = z.enum(['day', 'model', 'agent', 'user', 'task']);
 
-const UsageTotal = Spend.extend({
+const UsageTotal = Tally.extend({
   cache_share: z.number().describe('The part of all input that was read from a cache, 0 to 1.'),
 });
 

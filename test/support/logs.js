@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { openSqlite } from '../../src/store/sqlite.ts';
 import { Store } from '../../src/store/store.ts';
+import { retryKey } from '../../src/store/task-records.ts';
 import { creation, scratchFolder } from './scratch.js';
 
 export const START = Date.parse('2030-03-10T12:00:00Z');
@@ -26,7 +27,7 @@ export async function handWrittenLogs() {
     clock.now = START + ms;
     await log.append(
       {
-        create: { task_id: id, trace_id },
+        create: { task_id: id, trace_id, idempotency_key: earlier && retryKey(earlier.task_id) },
         drafts: [creation({ root_id: parent?.root_id ?? id, ...spec })],
       },
       ...(parent ? [{ to: parent, drafts: [{ type: 'child.started', child_id: id }] }] : []),

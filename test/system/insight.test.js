@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { freshLab, sharedLab, testedBy } from '../support/lab.js';
 import { listener } from '../support/listeners.js';
@@ -34,7 +35,7 @@ describe('on one server', () => {
 
     const { spans, spend, retries } = (await task.agency('trace', '--json')).json;
     const ofKind = (wanted) => spans.filter(({ kind }) => kind === wanted);
-    expect({ calls: spend.calls, retries }).toEqual({ calls: 5, retries: 1 });
+    expect({ calls: spend.model_calls, retries }).toEqual({ calls: 5, retries: 1 });
     expect(ofKind('tool').map(({ status, agent }) => `${agent} ${status}`)).toEqual([
       'coder timeout',
       'coder ok',
@@ -53,6 +54,54 @@ describe('on one server', () => {
     }
     expect(brief.stdout).not.toContain('word word');
     expect(all.stdout).toMatch(/in │ \{"command":"rm old.txt"\}[\s\S]*out │ word word/);
+  });
+
+  test('a real fan-out and its retry are one trace, with a lane for each coder', async () => {
+    const steps = ['a', 'b', 'c', 'd', 'e'].map((id) => ({
+      id,
+      goal: `Write ${id}.txt`,
+      files: [`${id}.txt`],
+    }));
+    const verdicts = [
+      REFUSED,
+      { text: 'Fine.' },
+      { text: '{"verdict": "approve", "findings": []}' },
+    ];
+    const model = await lab.useModel(async ({ raw, tools, results }) => {
+      if (JSON.stringify(tools).includes('write_file')) {
+        await sleep(200);
+        return results.length > 0 ? done : write(raw.match(/<step>.*?(\w\.txt)/)[1], 'x');
+      }
+      return raw.includes('request_changes')
+        ? verdicts.shift()
+        : { text: JSON.stringify({ steps }) };
+    });
+    const cwd = lab.project(testedBy('test -f e.txt'));
+    const failed = await lab.agency(
+      ['run', 'Write five files.', '--pipeline', 'change', '--json'],
+      { cwd },
+    );
+    const [{ task_id, trace_id }] = failed.events;
+    expect([failed.code, (await lab.agency(['retry', task_id], { cwd })).code]).toEqual([1, 0]);
+
+    const trace = (await lab.agency(['trace', trace_id, '--json'])).json;
+    const answered = model.requests.length - 1;
+    expect(trace).toMatchObject({
+      status: 'succeeded',
+      retries: 2,
+      spend: { model_calls: answered },
+    });
+    const code = trace.spans.find(({ kind, name }) => kind === 'step' && name === 'code');
+    const jobs = trace.spans.filter(({ job }) => job);
+    expect(jobs.map(({ job, parent_id }) => [job, parent_id])).toEqual(
+      steps.map(({ id }) => [id, code.span_id]),
+    );
+
+    const { stdout } = await lab.agency(['trace', jobs[2].task_id.slice(0, 8)]);
+    const lanes = ['planner', ...steps.map(({ id }) => `coder ${id}`), '(server)', 'reviewer'];
+    expect(stdout.match(/^[a-z(][^│\n]*?(?= +│)/gm)).toEqual(lanes);
+    const { rows } = (await lab.agency(['usage', '--by', 'task', '--limit', '2', '--json'])).json;
+    expect(rows.map(({ model_calls }) => model_calls)).toEqual([2, answered - 2]);
   });
 
   test('usage shows an unknown price as unknown, and names a wrong option', async () => {

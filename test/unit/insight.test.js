@@ -61,8 +61,11 @@ describe('a trace', () => {
       '  agent reviewer 5000+1000 ok',
       '   model lab/model 5000+1000 ok',
     ]);
-    expect(trace).toMatchObject({ duration_ms: 6000, spend: { calls: 4, cost_usd: 1 } });
-    expect(trace.spans[4].spend).toMatchObject({ calls: 2, input_tokens: 200 });
+    expect(trace).toMatchObject({
+      duration_ms: 6000,
+      spend: { model_calls: 4, usage: { cost_usd: 1 } },
+    });
+    expect(trace.spans[4].spend).toMatchObject({ model_calls: 2, usage: { input_tokens: 200 } });
     expect(trace.spans[7]).toMatchObject({ input: 'Write part 0.', output: 'Done.' });
   });
 
@@ -110,6 +113,7 @@ describe('a trace', () => {
     const second = await task('bb', 5000, { retry_of: first.id });
     await second.add(6000, reply('coder', 800), end('succeeded'));
     const trace = await traceOf(team, second.id, at(9000));
+    expect(await traceOf(team, first.trace_id, at(9000))).toEqual(trace);
     expect(sketch(trace)).toEqual([
       'task solo 0+1000 timeout',
       'task solo 5000+1000 ok',
@@ -163,7 +167,7 @@ describe('the terminal', () => {
     const { team, task } = await handWrittenLogs();
     const { root } = await fanOut(task, 100, 50);
     const trace = await traceOf(team, root.id, at(0));
-    expect(trace.spend.calls).toBe(5002);
+    expect(trace.spend.model_calls).toBe(5002);
     trace.spans.find(({ job }) => job === 'part77').status = 'error';
     const tree = drawTree(outlineOf(trace.spans, false), 80, false).map(({ text }) => text);
     expect(tree.length).toBeLessThan(20);
@@ -216,7 +220,7 @@ describe('usage', () => {
       UsageReport.parse(await usageOf(team, { since: '7d', limit: 50, ...request }, START + DAY));
   }
   const costs = ({ rows }) =>
-    rows.map((row) => `${row.key} ${row.calls} ${describeKnownCost(row)}`);
+    rows.map((row) => `${row.key} ${row.model_calls} ${describeKnownCost(row)}`);
 
   test.each([
     ['day', ['2030-03-11 3 $2.25+', '2030-03-10 1 $0.2500']],
@@ -227,15 +231,15 @@ describe('usage', () => {
   ])("by %s adds up to the team's total, and an unknown price is never 0", async (by, rows) => {
     const report = await (await twoDaysOfWork())({ by });
     expect(costs(report)).toEqual(rows);
-    const cost = { cost_usd: null, known_cost_usd: 2.5, unpriced_calls: 1 };
-    expect(report.total).toMatchObject({ calls: 4, ...cost, cache_share: 3 / 7 });
+    const cost = { usage: { cost_usd: null }, known_cost_usd: 2.5, unpriced_calls: 1 };
+    expect(report.total).toMatchObject({ model_calls: 4, ...cost, cache_share: 3 / 7 });
   });
 
   test("leaves out a task's calls from before the period, and keeps the total past the limit", async () => {
     const usage = await twoDaysOfWork();
     expect(costs(await usage({ by: 'task', since: '1d' }))[1]).toBe('aa00000000000000 2 $0.2500+');
     const limited = await usage({ by: 'task', since: '2030-03-11', limit: 1 });
-    expect(limited).toMatchObject({ rows: [{ calls: 1 }], total: { calls: 3 } });
+    expect(limited).toMatchObject({ rows: [{ model_calls: 1 }], total: { model_calls: 3 } });
   });
 });
 

@@ -21,7 +21,7 @@ export function addUsageCommand(context: Context): void {
 }
 
 function describeUsage({ since, by, rows, total }: UsageReport): string {
-  if (total.calls === 0) return `No model calls since ${since} (UTC).`;
+  if (total.model_calls === 0) return `No model calls since ${since} (UTC).`;
   const figures = [HEADS, ...[...rows, total].map(figuresOf)];
   const widths = HEADS.map((_, column) =>
     Math.max(...figures.map((row) => row[column]?.length ?? 0)),
@@ -35,7 +35,7 @@ function describeUsage({ since, by, rows, total }: UsageReport): string {
     const cells = row.map((cell, column) => cell.padStart(widths[column] ?? 0));
     return shorten([...cells, names[index]].join('  '), screenWidth());
   });
-  const unlisted = rows.reduce((left, { calls }) => left - calls, total.calls);
+  const unlisted = rows.reduce((left, row) => left - row.model_calls, total.model_calls);
   const notes = [
     'SHARE is the part of all input that was read from a cache.',
     unlisted > 0 && `The total has ${plural(unlisted, 'call')} more than the rows. Raise --limit.`,
@@ -46,11 +46,11 @@ function describeUsage({ since, by, rows, total }: UsageReport): string {
 
 function figuresOf(row: UsageReport['total']): string[] {
   return [
-    describeCount(row.calls),
-    describeCount(row.input_tokens + row.cache_write_tokens),
-    describeCount(row.cache_read_tokens),
+    describeCount(row.model_calls),
+    describeCount(row.usage.input_tokens + row.usage.cache_write_tokens),
+    describeCount(row.usage.cache_read_tokens),
     `${Math.round(100 * row.cache_share)}%`,
-    describeCount(row.output_tokens),
+    describeCount(row.usage.output_tokens),
     describeKnownCost(row),
   ];
 }

@@ -12,27 +12,24 @@ const LEGEND = '█ model  ▒ tool  ─ in between  ? waiting  × failed';
 
 type Drawn = Span & { kind: keyof typeof MARKS };
 
-/** A lane for each agent of each task, one for the server's own calls, and one for people. */
+/** A lane for each agent and job, one for the server's own calls, and one for people. */
 export function drawTimeline(trace: Trace, width: number, all: boolean): string[] {
   const cells = width - LABEL_WIDTH - 3;
-  const children = new Map(
-    trace.spans
-      .filter(({ kind, parent_id }) => kind === 'task' && parent_id)
-      .map((task) => [task.task_id, task]),
-  );
+  const children = trace.spans.filter(({ kind, parent_id }) => kind === 'task' && parent_id);
+  // The attempts at one job share a lane.
+  const jobs = new Map(children.map(({ task_id, job }) => [task_id, job ?? shortId(task_id)]));
   const drawn = trace.spans.filter((span): span is Drawn => span.kind in MARKS);
-  const lanes = groupBy(drawn, (span) => {
-    const who = span.kind === 'wait' ? '(person)' : (span.agent ?? '(server)');
-    return span.agent && children.has(span.task_id) ? `${who}\n${span.task_id}` : who;
+  const lanes = groupBy(drawn, ({ kind, agent, task_id }) => {
+    if (!agent) return kind === 'wait' ? '(person)' : '(server)';
+    return jobs.has(task_id) ? `${agent} ${jobs.get(task_id)}` : agent;
   });
   if (lanes.size === 0) return [];
 
   const lines: string[] = [];
   let childLanes = 0;
-  for (const [key, spans] of lanes) {
-    const [who = '', taskId] = key.split('\n');
-    if (taskId && ++childLanes > CHILD_LANES && !all) continue;
-    const label = taskId ? `${who} ${children.get(taskId)?.job ?? shortId(taskId)}` : who;
+  for (const [label, spans] of lanes) {
+    const ofChild = spans[0].agent && jobs.has(spans[0].task_id);
+    if (ofChild && ++childLanes > CHILD_LANES && !all) continue;
     lines.push(`${padded(label, LABEL_WIDTH)} │${drawLane(spans, trace, cells)}│`);
   }
   const hidden = lanes.size - lines.length;

@@ -2,7 +2,7 @@
 import { type Attributes, SpanKind } from '@opentelemetry/api';
 import type { Span } from '../../protocol/insight.ts';
 import { hasFailed } from '../../protocol/spans.ts';
-import { allInputTokens } from '../../protocol/spend.ts';
+import { allInputTokens } from '../../protocol/tally.ts';
 import type { TaskRecord } from '../../protocol/task.ts';
 
 export interface Description {
@@ -75,13 +75,13 @@ function describeKind(span: Span, root: TaskRecord): Omit<Description, 'kind'> {
 
 /** On model calls alone, since back ends add up the spans of a trace. */
 function usage({ spend }: Span): Attributes {
-  if (spend.calls === 0) return {};
+  if (spend.model_calls === 0) return {};
   return {
-    'gen_ai.usage.input_tokens': allInputTokens(spend),
-    'gen_ai.usage.cache_read.input_tokens': spend.cache_read_tokens,
-    'gen_ai.usage.cache_creation.input_tokens': spend.cache_write_tokens,
-    'gen_ai.usage.output_tokens': spend.output_tokens,
-    'agency.cost_usd': spend.cost_usd ?? undefined,
+    'gen_ai.usage.input_tokens': allInputTokens(spend.usage),
+    'gen_ai.usage.cache_read.input_tokens': spend.usage.cache_read_tokens,
+    'gen_ai.usage.cache_creation.input_tokens': spend.usage.cache_write_tokens,
+    'gen_ai.usage.output_tokens': spend.usage.output_tokens,
+    'agency.cost_usd': spend.usage.cost_usd ?? undefined,
   };
 }
 
