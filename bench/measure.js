@@ -55,11 +55,14 @@ export async function prepare(contender, scratch) {
     return elapsed;
   }
 
-  async function task(cwd, replies = []) {
+  function scripted(args, cwd, replyTo) {
     model.requests.length = 0;
-    script = ({ results }) => replies[results.length] ?? done;
-    return run(contender.task('say hi'), cwd);
+    script = replyTo;
+    return run(args, cwd);
   }
+
+  const task = (cwd, replies = []) =>
+    scripted(contender.task('say hi'), cwd, ({ results }) => replies[results.length] ?? done);
 
   /** The time from one request to the next, in which the agent does what the reply asked. */
   async function step(cwd, replyFor) {
@@ -86,6 +89,7 @@ export async function prepare(contender, scratch) {
       await stopServer();
       return task(cwd);
     },
+    scripted,
     warm: (cwd) => task(cwd),
     read: (cwd) => step(cwd, (i) => contender.read(`notes/${i}.txt`)),
     shell: (cwd) => step(cwd, (i) => contender.shell(`echo marker_$((${i}))`)),

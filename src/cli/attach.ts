@@ -4,6 +4,7 @@ import type { TaskRecord } from '../protocol/task.ts';
 import { foldRecord } from '../protocol/task-record.ts';
 import { shortId } from '../protocol/text.ts';
 import { type Context, EXIT, wantsJson } from './context.ts';
+import { JobFollower } from './jobs.ts';
 import { Prompter } from './questions.ts';
 import { sayJson } from './terminal.ts';
 import { Transcript } from './transcript.ts';
@@ -25,6 +26,8 @@ export async function attach(context: Context, task: Attachable, after = 0): Pro
   const prompter = new Prompter(context, transcript);
   const detached = new AbortController();
   process.once('SIGINT', () => detached.abort());
+
+  const jobs = new JobFollower(context, transcript, detached.signal);
 
   let cursor = after;
   /** Known only if the whole log has been seen. It spares a last request. */
@@ -48,7 +51,10 @@ export async function attach(context: Context, task: Attachable, after = 0): Pro
     for await (const item of client.watch(task_id, { after, signal: detached.signal })) {
       if (ANSWERS.includes(item.type)) prompter.withdraw();
       if (json) sayJson(item);
-      else transcript.add(item);
+      else {
+        await jobs.before(item);
+        transcript.add(item);
+      }
 
       if ('seq' in item) {
         cursor = item.seq;
@@ -64,6 +70,7 @@ export async function attach(context: Context, task: Attachable, after = 0): Pro
     return EXIT.detached;
   } finally {
     prompter.withdraw();
+    detached.abort();
   }
 
   const finished = folded ?? (await client.call('task.get', { task_id }));

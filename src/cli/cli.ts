@@ -9,6 +9,7 @@ import { addAuditCommands } from './commands/audit.ts';
 import { addChangeCommands } from './commands/changes.ts';
 import { addDemoCommand } from './commands/demo.ts';
 import { addPermissionCommands } from './commands/permissions.ts';
+import { addPipelinesCommand } from './commands/pipelines.ts';
 import { addPublishCommands } from './commands/publish.ts';
 import { addServerCommands, type Serve } from './commands/server.ts';
 import { addStartCommands } from './commands/start.ts';
@@ -42,6 +43,7 @@ export async function runCli({ home, serve, serveCommand }: Installation): Promi
 
   addStartCommands(context);
   addTaskCommands(context);
+  addPipelinesCommand(context);
   addChangeCommands(context);
   addPublishCommands(context);
   addApprovalCommands(context);

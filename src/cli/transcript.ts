@@ -1,4 +1,5 @@
-import { describeSpend, EMPTY_VIEW, foldView, type Tone, verdictOf } from '../client/view.ts';
+import { describeSpend } from '../client/figures.ts';
+import { EMPTY_VIEW, foldView, type Tone, verdictOf } from '../client/view.ts';
 import type { StreamItem } from '../protocol/events.ts';
 import { onlyReads } from '../protocol/intents.ts';
 import type { TaskRecord } from '../protocol/task.ts';

@@ -1,6 +1,7 @@
-import type { Tally } from '../protocol/insight.ts';
-import { plural } from '../protocol/text.ts';
-import { describeCost } from './view.ts';
+import type { Usage } from '../protocol/models.ts';
+import { allInputTokens } from '../protocol/spend.ts';
+import type { Spend } from '../protocol/task.ts';
+import { grouped, plural } from '../protocol/text.ts';
 
 /** In at most six characters, up to years. */
 export function describeDuration(ms: number): string {
@@ -21,15 +22,29 @@ export function describeCount(count: number): string {
   return count < 999_950_000 ? `${(count / 1e6).toFixed(1)}M` : `${(count / 1e9).toFixed(1)}B`;
 }
 
+export function describeCost({ cost_usd }: Usage): string {
+  if (cost_usd === null) return 'unknown';
+  return `$${cost_usd.toFixed(cost_usd > 0 && cost_usd < 1 ? 4 : 2)}`;
+}
+
+export function describeSpend(spend: Spend): string {
+  const { model_calls, usage } = spend;
+  const input = allInputTokens(usage);
+  const cached = usage.cache_read_tokens > 0 ? ` (${grouped(usage.cache_read_tokens)} cached)` : '';
+  const counted = `${plural(input, 'token')} in${cached}, ${grouped(usage.output_tokens)} out`;
+  const tokens = input === 0 && model_calls > 0 ? 'tokens not reported' : counted;
+  return `${plural(model_calls, 'model call')} · ${tokens} · cost ${describeKnownCost(spend)}`;
+}
+
 /** With a "+" if calls without a price come on top. */
-export function describeKnownCost(spend: Tally): string {
+export function describeKnownCost(spend: Spend): string {
   const partial = spend.unpriced_calls > 0 && spend.unpriced_calls < spend.model_calls;
   return partial
     ? `${describeCost({ ...spend.usage, cost_usd: spend.known_cost_usd })}+`
     : describeCost(spend.usage);
 }
 
-export function noteOnUnpriced({ unpriced_calls }: Tally): string | undefined {
+export function noteOnUnpriced({ unpriced_calls }: Spend): string | undefined {
   if (unpriced_calls === 0) return undefined;
   return `The price of ${plural(unpriced_calls, 'call')} is unknown, and is not in the cost.`;
 }

@@ -1,6 +1,7 @@
 import type { Receipt } from '../protocol/reports.ts';
 import { grouped, headline, listed, shortId } from '../protocol/text.ts';
-import { describeCost, verdictOf } from './view.ts';
+import { describeCost } from './figures.ts';
+import { verdictOf } from './view.ts';
 
 /** A pull request's text is limited to 65,536 characters. */
 const MAX_ROWS = 50;

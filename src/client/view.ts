@@ -1,14 +1,14 @@
 import { pathsOf } from '../protocol/changes.ts';
 import type { EventOf, StreamItem, TaskEvent } from '../protocol/events.ts';
-import type { Usage } from '../protocol/models.ts';
 import { callsOf, textOf } from '../protocol/parts.ts';
 import type { TaskRecord } from '../protocol/task.ts';
-import { grouped, headline, listed, plural, shortId, untilTrusted } from '../protocol/text.ts';
+import { headline, listed, shortId, untilTrusted } from '../protocol/text.ts';
 
 export type Tone = 'plain' | 'quiet' | 'good' | 'warning' | 'bad';
 
 /** What a person is shown next: more of an agent's words, or a line about what happened. */
-export type Entry = { kind: 'words'; text: string } | { kind: 'line'; tone: Tone; text: string };
+export type Entry = { kind: 'words'; text: string } | Line;
+type Line = { kind: 'line'; tone: Tone; text: string };
 
 export interface View {
   /** The part of the reply under way that has been shown. */
@@ -25,7 +25,7 @@ export interface View {
 
 export const EMPTY_VIEW: View = { live: '', structured: false, jobs: {}, added: [] };
 
-const line = (tone: Tone, text: string): Entry => ({ kind: 'line', tone, text });
+const line = (tone: Tone, text: string): Line => ({ kind: 'line', tone, text });
 const words = (text: string): Entry[] => [{ kind: 'words', text }, line('plain', '')];
 
 /** Turns a task's stream into what every client shows. */
@@ -87,7 +87,8 @@ function lineOfChild(event: EventOf<'child.waiting' | 'child.finished'>, name: s
   );
 }
 
-function linesOf(event: TaskEvent): Entry[] {
+/** What is shown of an event that stands by itself. */
+export function linesOf(event: TaskEvent): Line[] {
   switch (event.type) {
     case 'task.created': {
       const models = new Set(Object.values(event.agents).map(({ routes }) => routes[0]?.name));
@@ -148,17 +149,4 @@ export function verdictOf({ status, verification, summary }: TaskRecord): {
   return verification.verified
     ? { tone: 'good', text: `Done and verified: ${verification.detail}` }
     : { tone: 'warning', text: `Done, but not verified: ${verification.detail}` };
-}
-
-export function describeCost({ cost_usd }: Usage): string {
-  if (cost_usd === null) return 'unknown';
-  return `$${cost_usd.toFixed(cost_usd > 0 && cost_usd < 1 ? 4 : 2)}`;
-}
-
-export function describeSpend({ model_calls, usage }: TaskRecord): string {
-  const input = usage.input_tokens + usage.cache_read_tokens + usage.cache_write_tokens;
-  const cached = usage.cache_read_tokens > 0 ? ` (${grouped(usage.cache_read_tokens)} cached)` : '';
-  const counted = `${plural(input, 'token')} in${cached}, ${grouped(usage.output_tokens)} out`;
-  const tokens = input === 0 && model_calls > 0 ? 'tokens not reported' : counted;
-  return `${plural(model_calls, 'model call')} · ${tokens} · cost ${describeCost(usage)}`;
 }

@@ -1,7 +1,7 @@
 import type { TaskEvent } from '../protocol/events.ts';
 import type { Span } from '../protocol/insight.ts';
 import { isCall } from '../protocol/spans.ts';
-import { EMPTY_TALLY } from '../protocol/tally.ts';
+import { NOTHING_SPENT } from '../protocol/spend.ts';
 import { clip, headline } from '../protocol/text.ts';
 import { sha256 } from '../store/hashes.ts';
 
@@ -33,7 +33,7 @@ export class SpanList {
       status: 'open',
       start: time,
       duration_ms: Math.max(0, this.reading.now - Date.parse(time)),
-      spend: EMPTY_TALLY,
+      spend: NOTHING_SPENT,
       retries: 0,
     };
     this.all.push(span);

@@ -2,7 +2,7 @@ import type { EventOf, TaskEvent } from '../protocol/events.ts';
 import type { Span } from '../protocol/insight.ts';
 import type { ToolCall } from '../protocol/models.ts';
 import { callsOf, textOf } from '../protocol/parts.ts';
-import { tallyOfCall } from '../protocol/tally.ts';
+import { spendOfCall } from '../protocol/spend.ts';
 import { endingOfCall, endingOfFailure, endingOfTask } from './endings.ts';
 import { type Reading, SpanList } from './span-list.ts';
 
@@ -53,7 +53,7 @@ export class TaskSpans {
         break;
       }
       case 'model.called':
-        this.#modelCall(event, { status: 'ok', spend: tallyOfCall(event.usage) });
+        this.#modelCall(event, { status: 'ok', spend: spendOfCall(event.usage) });
         break;
       case 'model.failed':
         this.#modelCall(event, { ...endingOfFailure(event), title: event.error });

@@ -1,7 +1,7 @@
 import { withDescendantWaits } from '../orchestration/ancestry.ts';
 import type { Span, Trace } from '../protocol/insight.ts';
 import { childrenByParent } from '../protocol/spans.ts';
-import { addTallies, EMPTY_TALLY } from '../protocol/tally.ts';
+import { addSpend, NOTHING_SPENT } from '../protocol/spend.ts';
 import type { TaskRecord } from '../protocol/task.ts';
 import { onlyMatch } from '../store/prefixes.ts';
 import type { TeamStore } from '../store/store.ts';
@@ -28,7 +28,7 @@ export async function traceOf(team: TeamStore, id: string, reading: Reading): Pr
     status,
     start: first.start,
     duration_ms: Date.parse(last.start) + last.duration_ms - Date.parse(first.start),
-    spend: tops.map(({ spend }) => spend).reduce(addTallies, EMPTY_TALLY),
+    spend: tops.map(({ spend }) => spend).reduce(addSpend, NOTHING_SPENT),
     retries: tops.reduce((sum, { retries }) => sum + retries, 0),
     spans: trees.flat(),
   };
@@ -54,7 +54,7 @@ function summedInOrder(spans: Span[]): Span[] {
     ordered.push(span);
     for (const child of below.get(span.span_id) ?? []) {
       visit(child);
-      span.spend = addTallies(span.spend, child.spend);
+      span.spend = addSpend(span.spend, child.spend);
       span.retries += child.retries;
     }
   };

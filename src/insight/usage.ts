@@ -1,13 +1,14 @@
 import { groupBy } from '../protocol/groups.ts';
-import type { Tally, UsageReport } from '../protocol/insight.ts';
+import type { UsageReport } from '../protocol/insight.ts';
 import type { Input } from '../protocol/methods.ts';
-import { addTallies, allInputTokens, EMPTY_TALLY, tallyOfCall } from '../protocol/tally.ts';
+import { addSpend, allInputTokens, NOTHING_SPENT, spendOfCall } from '../protocol/spend.ts';
+import type { Spend } from '../protocol/task.ts';
 import { isFinished } from '../protocol/task-record.ts';
 import type { TeamStore } from '../store/store.ts';
 import { dayOf, type UsageRow } from '../store/usage.ts';
 import { pagesOf } from './pages.ts';
 
-type Row = Tally & { key: string; title?: string };
+type Row = Spend & { key: string; title?: string };
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 /** Roots are looked for among this many of the newest tasks. */
@@ -49,31 +50,31 @@ async function byTask(team: TeamStore, since: string, limit: number): Promise<Ro
   return rows;
 }
 
-async function spendOfTree(team: TeamStore, rootId: string, since: string): Promise<Tally> {
-  let spend = EMPTY_TALLY;
+async function spendOfTree(team: TeamStore, rootId: string, since: string): Promise<Spend> {
+  let spend = NOTHING_SPENT;
   for (const { task_id, model_calls } of await team.records.tree(rootId)) {
     if (model_calls === 0) continue;
     for await (const page of pagesOf(team, task_id)) {
       for (const event of page) {
         if (event.type !== 'model.called' || event.time < since) continue;
-        spend = addTallies(spend, tallyOfCall(event.usage));
+        spend = addSpend(spend, spendOfCall(event.usage));
       }
     }
   }
   return spend;
 }
 
-function sumOf(stored: UsageRow[]): Tally {
-  const tallies = stored.map(({ calls, unpriced_calls, cost_usd, ...tokens }) => ({
+function sumOf(stored: UsageRow[]): Spend {
+  const parts = stored.map(({ calls, unpriced_calls, cost_usd, ...tokens }) => ({
     model_calls: calls,
     usage: { ...tokens, cost_usd: unpriced_calls > 0 ? null : cost_usd },
     known_cost_usd: cost_usd,
     unpriced_calls,
   }));
-  return tallies.reduce(addTallies, EMPTY_TALLY);
+  return parts.reduce(addSpend, NOTHING_SPENT);
 }
 
-function withCacheShare<Total extends Tally>(total: Total) {
+function withCacheShare<Total extends Spend>(total: Total) {
   return {
     ...total,
     cache_share: total.usage.cache_read_tokens / (allInputTokens(total.usage) || 1),

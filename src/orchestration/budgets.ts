@@ -1,6 +1,7 @@
 import type { Budget } from '../protocol/budgets.ts';
 import type { Usage } from '../protocol/models.ts';
-import { addSpend, isFinished, NOTHING_SPENT } from '../protocol/task-record.ts';
+import { addSpend, allInputTokens, NOTHING_SPENT } from '../protocol/spend.ts';
+import { isFinished } from '../protocol/task-record.ts';
 import { grouped, plural } from '../protocol/text.ts';
 import type { TeamStore } from '../store/store.ts';
 import { dayOf, type UsageRow } from '../store/usage.ts';
@@ -78,7 +79,5 @@ function spentIn(rows: readonly UsageRow[]): Budget {
 }
 
 function tokensIn(usage: Usage): number {
-  return (
-    usage.input_tokens + usage.cache_read_tokens + usage.cache_write_tokens + usage.output_tokens
-  );
+  return allInputTokens(usage) + usage.output_tokens;
 }

@@ -102,8 +102,8 @@ function contextOf(open: OpenCall, workspace: Workspace, drive: Drive): ToolCont
   const isConfigured = purpose && purpose !== 'proof' && purpose !== 'step';
   return {
     ...{ role, workspace, policy, withheld, signal },
-    // What one agent has read tells another nothing.
-    ledger: { ...state.ledger, seen: conversationOf(state, agent).seen },
+    ledger: state.ledger,
+    seen: conversationOf(state, agent).seen,
     configured: isConfigured ? { leases, throwaway: purpose === 'baseline' } : undefined,
     grants: () => team.permissions.patterns(state.spec.workspace.root),
     heldByAnother: (path) => isHeldByAnother(team, state, path),

@@ -1,5 +1,5 @@
 import type { EventDraft } from '../protocol/events.ts';
-import { addSpend, NOTHING_SPENT } from '../protocol/task-record.ts';
+import { addSpend, NOTHING_SPENT } from '../protocol/spend.ts';
 import type { LastDraft } from './actions.ts';
 import { stopProcesses } from './calls.ts';
 import { baselineId } from './gate/baseline.ts';

@@ -1,15 +1,10 @@
 import * as z from 'zod';
 import { Spend, Status } from './task.ts';
 
-export const Tally = Spend.extend({
-  unpriced_calls: z.number().describe('Those whose cost is unknown.'),
-});
-export type Tally = z.infer<typeof Tally>;
-
 const extent = {
   start: z.iso.datetime(),
   duration_ms: z.number().describe('Until now, if it is open.'),
-  spend: Tally.describe('With all that is below it.'),
+  spend: Spend.describe('With all that is below it.'),
   retries: z.number().describe('Second and later attempts, at it or at anything below it.'),
 };
 
@@ -50,7 +45,7 @@ export type Trace = z.infer<typeof Trace>;
 
 export const UsageGrouping = z.enum(['day', 'model', 'agent', 'user', 'task']);
 
-const UsageTotal = Tally.extend({
+const UsageTotal = Spend.extend({
   cache_share: z.number().describe('The part of all input that was read from a cache, 0 to 1.'),
 });
 

@@ -1,24 +1,12 @@
 import { isOwnChange } from './changes.ts';
 import type { EventOf, TaskEvent } from './events.ts';
-import type { Usage } from './models.ts';
-import type { Spend, Status, TaskRecord } from './task.ts';
+import { addSpend, NOTHING_SPENT, spendOfCall } from './spend.ts';
+import type { Status, TaskRecord } from './task.ts';
 import { clip, headline } from './text.ts';
 import type { Question } from './tools.ts';
 
 const TITLE_LENGTH = 200;
 const SUMMARY_LENGTH = 2000;
-
-export const NOTHING_SPENT: Spend = {
-  model_calls: 0,
-  usage: {
-    input_tokens: 0,
-    cache_read_tokens: 0,
-    cache_write_tokens: 0,
-    output_tokens: 0,
-    cost_usd: 0,
-  },
-  known_cost_usd: 0,
-};
 
 export function isFinished(status: Status): boolean {
   return status === 'succeeded' || status === 'failed' || status === 'cancelled';
@@ -90,11 +78,10 @@ function effectOf(event: TaskEvent, record: TaskRecord): Partial<TaskRecord> {
     }
     case 'model.called': {
       const { usage, duration_ms } = event;
-      const spend = { model_calls: 1, usage, known_cost_usd: usage.cost_usd ?? 0 };
-      return { ...addSpend(record, spend), work_ms: record.work_ms + duration_ms };
+      return { ...addSpend(record, spendOfCall(usage)), work_ms: record.work_ms + duration_ms };
     }
     case 'model.failed':
-      return { work_ms: record.work_ms + (event.duration_ms ?? 0) };
+      return { work_ms: record.work_ms + ((event.sent !== false && event.duration_ms) || 0) };
     case 'child.finished': {
       const has_changes = record.has_changes || event.changed.some(isOwnChange);
       return { ...addSpend(record, event.spend), has_changes };
@@ -120,22 +107,4 @@ function effectOf(event: TaskEvent, record: TaskRecord): Partial<TaskRecord> {
     default:
       return {};
   }
-}
-
-export function addSpend(a: Spend, b: Spend): Spend {
-  return {
-    model_calls: a.model_calls + b.model_calls,
-    usage: addUsage(a.usage, b.usage),
-    known_cost_usd: a.known_cost_usd + b.known_cost_usd,
-  };
-}
-
-export function addUsage(a: Usage, b: Usage): Usage {
-  return {
-    input_tokens: a.input_tokens + b.input_tokens,
-    cache_read_tokens: a.cache_read_tokens + b.cache_read_tokens,
-    cache_write_tokens: a.cache_write_tokens + b.cache_write_tokens,
-    output_tokens: a.output_tokens + b.output_tokens,
-    cost_usd: a.cost_usd === null || b.cost_usd === null ? null : a.cost_usd + b.cost_usd,
-  };
 }

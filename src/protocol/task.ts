@@ -145,11 +145,11 @@ export const Verification = z.object({
 });
 export type Verification = z.infer<typeof Verification>;
 
-/** Of a task and of its children that have ended. */
 export const Spend = z.object({
   model_calls: z.number(),
   usage: Usage,
   known_cost_usd: z.number().describe('Of the calls that have a price.'),
+  unpriced_calls: z.number(),
 });
 export type Spend = z.infer<typeof Spend>;
 
@@ -168,6 +168,7 @@ export const TaskRecord = z.object({
   percent: z.number(),
   approval: OpenApproval.optional().describe("The task's own, or else a descendant's."),
   has_changes: z.boolean(),
+  // With that of its children that have ended.
   ...Spend.shape,
   work_ms: z.number().describe('The time of its own model and tool calls.'),
   failure: Failure.optional(),

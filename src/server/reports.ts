@@ -6,8 +6,8 @@ import { actionOf, isKept, isOwnChange, netChanges, pathsOf } from '../protocol/
 import type { TaskEvent } from '../protocol/events.ts';
 import type { Output } from '../protocol/methods.ts';
 import type { Receipt, TaskFiles } from '../protocol/reports.ts';
+import { addUsage } from '../protocol/spend.ts';
 import type { TaskRecord } from '../protocol/task.ts';
-import { addUsage } from '../protocol/task-record.ts';
 import type { FileVersion } from '../protocol/tools.ts';
 import type { TeamStore } from '../store/store.ts';
 import { hunksOfChange, renderPatch } from '../workspace/changes/patch.ts';

@@ -51,7 +51,8 @@ function ownerOf(host: string, { workspace: { folder }, ledger }: Setting): Owne
       stats.birthtimeMs >= from - CLOCK_TICK_MS && stats.birthtimeMs <= to + 1;
     if (!ledger.busy.some(bornIn) || ++entries > MAX_ENTRIES) return false;
     const ignored = inIgnored || isIgnored(folder, name, stats.isDirectory());
-    if (!stats.isDirectory()) return ignored && !ledger.changed.has(name) && !ledger.seen.has(name);
+    if (!stats.isDirectory())
+      return ignored && !ledger.changed.has(name) && !ledger.opened.has(name);
     const below = namesIn(path).map((each) => join(path, each));
     return below.every((each) => isTasks(each, statsOf(each), ignored));
   };

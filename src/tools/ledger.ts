@@ -3,8 +3,8 @@ import type { CommandIntent, FileChange, ToolResult } from '../protocol/tools.ts
 
 /** What a task's earlier calls have established. */
 export interface Ledger {
-  /** The hash of each file as the agent last saw it, by path. */
-  seen: ReadonlyMap<string, string>;
+  /** The files that any agent has read or written. */
+  opened: ReadonlySet<string>;
   /** The blobs that `read_log` may reach, by reference. */
   logs: ReadonlyMap<string, string>;
   /** Each file that changed in the task's calls, from how it was first to how it was last. */
@@ -21,14 +21,14 @@ export interface Ledger {
 }
 
 export function newLedger(startedAt: number, logs: Ledger['logs'] = new Map()): Ledger {
-  return { seen: new Map(), logs, changed: new Map(), busy: [], startedAt };
+  return { opened: new Set(), logs, changed: new Map(), busy: [], startedAt };
 }
 
 export function noteInLedger(ledger: Ledger, result: Partial<ToolResult>): Ledger {
   const { seen, log, changes, blocked, snapshot, lingering, in_doubt } = result;
   return {
     ...ledger,
-    seen: seen ? new Map(ledger.seen).set(seen.path, seen.hash) : ledger.seen,
+    opened: seen ? new Set(ledger.opened).add(seen.path) : ledger.opened,
     logs: log ? new Map(ledger.logs).set(log.ref, log.hash) : ledger.logs,
     changed: changes ? withChanges(ledger.changed, changes) : ledger.changed,
     blocked: blocked ?? ledger.blocked,

@@ -13,6 +13,8 @@ export interface ToolContext {
   role: Role;
   workspace: Workspace;
   ledger: Ledger;
+  /** The hash of each file as this agent last saw it. What another has read tells it nothing. */
+  seen: ReadonlyMap<string, string>;
   policy: PolicyRules[];
   /** The project's settings that wait for `agency trust`. */
   withheld?: string[];

@@ -3,7 +3,8 @@ import { decide } from '../../src/orchestration/decide.ts';
 import { foldState } from '../../src/orchestration/fold.ts';
 import { exitOf } from '../../src/orchestration/gate/checks.ts';
 import { verdictOn } from '../../src/orchestration/gate/verdict.ts';
-import { isFinished, NOTHING_SPENT } from '../../src/protocol/task-record.ts';
+import { NOTHING_SPENT } from '../../src/protocol/spend.ts';
+import { isFinished } from '../../src/protocol/task-record.ts';
 import { BUILT_IN } from '../../src/server/definitions.ts';
 import { creation } from './scratch.js';
 

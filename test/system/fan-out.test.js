@@ -59,6 +59,13 @@ test('eight independent steps are all at work at once, each seeing only its own'
   expect(readFiles(task.directory)).toEqual({});
 });
 
+test('the terminal shows what each job does, before its end', async () => {
+  const task = await change({ planner: plans(...separateSteps(5)), coder: writesItsFile });
+  expect((await task.agency('watch')).stdout).toMatch(
+    /s2: f2.*s2 \(coder\) started.*s2 │ Write f2.*s2 \(coder\) succeeded: Wrote f2. \[f2\]/s,
+  );
+});
+
 test('a plan of four steps stays with one coder', async () => {
   const task = await change({ planner: plans(...separateSteps(4)) });
   expect([jobsOf(task), promptsOf(task.model.requests[1])[0]]).toEqual([

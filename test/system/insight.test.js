@@ -177,7 +177,7 @@ describe('export', () => {
     const collector = await startCollector();
     const telemetry = { endpoint: collector.url, sample_ratio: 0, headers_env: { 'x-key': 'KEY' } };
     const lab = await labWith(telemetry, { KEY: 'open', OTEL_EXPORTER_OTLP_HEADERS: 'x-more=1' });
-    await lab.run([done]);
+    await lab.run([call('read_file', { path: 'missing' })]);
     const child = [call('private_tool', {}), { ...REFUSED, error: 'private error' }];
     let parent;
     const adopt = async () => {
@@ -238,7 +238,7 @@ describe('export', () => {
 
   test('sends a large tree in batches, and finishes them at shutdown', async () => {
     const collector = await startCollector(() => new Promise((send) => setTimeout(send, 300, 200)));
-    const lab = await labWith({ endpoint: collector.url });
+    const lab = await labWith({ endpoint: collector.url, sample_ratio: 1 });
     const calls = Array.from({ length: 600 }, (_, index) => look(index).calls[0]);
     const { spans } = await (await lab.run([{ calls }])).call('task.trace');
     await stop(lab);

@@ -8,7 +8,6 @@ import { budget, duration } from '../amounts.ts';
 import { attach } from '../attach.ts';
 import { type Context, currentFolder, report, taskCommand } from '../context.ts';
 import { readPipedInput } from '../piped-input.ts';
-import { addPipelinesCommand } from './pipelines.ts';
 
 type Request = Params<'task.create'>;
 type Options = Pick<Request, 'model' | 'budget'> & {
@@ -81,7 +80,6 @@ export function addStartCommands(context: Context): void {
       const request = { task_id, ...options, deadline_ms: deadline, env, entry_point: 'cli' };
       await follow(context, await client.call('task.retry', request), detach);
     });
-  addPipelinesCommand(context);
 }
 
 export async function startTask(

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
-import { describeCost, describeSpend, verdictOf } from '../../client/view.ts';
+import { describeCost, describeSpend } from '../../client/figures.ts';
+import { verdictOf } from '../../client/view.ts';
 import type { Params } from '../../protocol/methods.ts';
 import type { TaskRecord } from '../../protocol/task.ts';
 import { isFinished } from '../../protocol/task-record.ts';

@@ -1,7 +1,6 @@
-import { describeDuration, describeKnownCost, noteOnUnpriced } from '../../client/figures.ts';
+import { describeDuration, describeSpend, noteOnUnpriced } from '../../client/figures.ts';
 import type { Trace } from '../../protocol/insight.ts';
-import { allInputTokens } from '../../protocol/tally.ts';
-import { grouped, headline, plural, shortId } from '../../protocol/text.ts';
+import { grouped, headline, shortId } from '../../protocol/text.ts';
 import { screenWidth, shorten, wrap } from '../columns.ts';
 import { type Context, wantsJson } from '../context.ts';
 import { id } from '../options.ts';
@@ -48,10 +47,5 @@ function print(trace: Trace, all: boolean): void {
 
 function summaryOf({ trace_id, status, duration_ms, spend, retries }: Trace): string {
   const again = retries > 0 ? ` · ${grouped(retries)} ${retries === 1 ? 'retry' : 'retries'}` : '';
-  const cached =
-    spend.usage.cache_read_tokens > 0 ? ` (${grouped(spend.usage.cache_read_tokens)} cached)` : '';
-  return [
-    `Trace ${trace_id} · ${status} · ${describeDuration(duration_ms)}${again}`,
-    `${plural(spend.model_calls, 'model call')} · ${plural(allInputTokens(spend.usage), 'token')} in${cached}, ${grouped(spend.usage.output_tokens)} out · cost ${describeKnownCost(spend)}`,
-  ].join('\n');
+  return `Trace ${trace_id} · ${status} · ${describeDuration(duration_ms)}${again}\n${describeSpend(spend)}`;
 }

@@ -2,7 +2,7 @@ import { describeCount, describeDuration, describeKnownCost } from '../../client
 import type { Tone } from '../../client/view.ts';
 import type { Span } from '../../protocol/insight.ts';
 import { hasFailed } from '../../protocol/spans.ts';
-import { addTallies, allInputTokens } from '../../protocol/tally.ts';
+import { addSpend, allInputTokens } from '../../protocol/spend.ts';
 import { grouped, shortId } from '../../protocol/text.ts';
 import { shorten, wrap } from '../columns.ts';
 import type { Row } from './outline.ts';
@@ -33,7 +33,7 @@ export function drawTree(rows: Row[], width: number, withTexts: boolean): Line[]
 
 function figuresOf({ spans }: Row): string {
   const sum = (count: (span: Span) => number) => spans.reduce((all, span) => all + count(span), 0);
-  const spend = spans.map((span) => span.spend).reduce(addTallies);
+  const spend = spans.map((span) => span.spend).reduce(addSpend);
   const cells = [
     describeDuration(sum((span) => span.duration_ms)),
     spend.model_calls > 0 && describeCount(allInputTokens(spend.usage) + spend.usage.output_tokens),

@@ -2,7 +2,7 @@
 import { type Attributes, SpanKind } from '@opentelemetry/api';
 import type { Span } from '../../protocol/insight.ts';
 import { hasFailed } from '../../protocol/spans.ts';
-import { allInputTokens } from '../../protocol/tally.ts';
+import { allInputTokens } from '../../protocol/spend.ts';
 import type { TaskRecord } from '../../protocol/task.ts';
 
 export interface Description {

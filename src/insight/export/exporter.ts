@@ -19,6 +19,11 @@ export function isSampled(traceId: string, ratio: number): boolean {
   return Number.parseInt(traceId.slice(-8), 16) < ratio * 2 ** 32;
 }
 
+/** A command that exits with 1, or a file that is not there, is part of nearly every task. */
+function wentWrong(span: Span): boolean {
+  return span.kind === 'tool' ? span.status === 'timeout' : hasFailed(span);
+}
+
 /** Sends a tree when its root ends. Only ids wait, and one tree at a time is read from the log. */
 export class Exporter {
   readonly #waiting: { teamId: string; taskId: string }[] = [];
@@ -78,7 +83,7 @@ export class Exporter {
     const reading = { now: this.runtime.now(), callTexts: include_content };
     const spans = await spansOfTree(team, taskId, reading);
     // A retry completes the trace of an attempt that went wrong.
-    if (!root.retry_of && !spans.some(hasFailed) && !isSampled(root.trace_id, sample_ratio)) return;
+    if (!root.retry_of && !spans.some(wentWrong) && !isSampled(root.trace_id, sample_ratio)) return;
 
     const shown = include_content ? spans : spans.map((span) => this.#withoutContent(span));
     for (const body of requestsFor(shown, root, this.config)) await this.#collector.send(body);

@@ -22,7 +22,7 @@ export const editFile = defineTool({
   title: ({ path }) => `Edit ${path}`,
 
   async prepare({ path, edits }, context) {
-    const { workspace, ledger } = context;
+    const { workspace, seen } = context;
     const target = await openTarget(path, context);
     const { location, before } = target;
     if (!before) throw new Error(`There is no ${path}. Use write_file to make it.`);
@@ -37,7 +37,7 @@ export const editFile = defineTool({
       edits.map((edit) => ({ ...edit, old: asShown(edit.old) })),
     );
     if (masked.equals(shown)) throw new Error(`These edits leave ${path} as it is.`);
-    const known = ledger.seen.get(location.path) === before.version.hash;
+    const known = seen.get(location.path) === before.version.hash;
     return prepareWrite(target, { masked, known, output: `Edited ${path}.` }, workspace);
   },
 });

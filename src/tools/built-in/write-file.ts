@@ -5,8 +5,7 @@ import type { FileState } from '../../workspace/files.ts';
 import { inStyleOf } from '../editing/edits.ts';
 import { conflictIn, openTarget, prepareWrite, WriteResult } from '../editing/writes.ts';
 import { FilePath, WRITABLE } from '../file-access.ts';
-import type { Ledger } from '../ledger.ts';
-import { defineTool } from '../tool.ts';
+import { defineTool, type ToolContext } from '../tool.ts';
 
 export const writeFile = defineTool({
   name: 'write_file',
@@ -25,11 +24,11 @@ export const writeFile = defineTool({
   title: ({ path }) => `Write ${path}`,
 
   async prepare({ path, content: text }, context) {
-    const { workspace, ledger } = context;
+    const { workspace } = context;
     const target = await openTarget(path, context);
     const { location, before } = target;
     const shared = before && location.zone !== 'scratch';
-    if (shared && holdsUnseenChanges(before, location.path, ledger)) throw conflictIn(path);
+    if (shared && holdsUnseenChanges(before, location.path, context)) throw conflictIn(path);
 
     const masked = before ? inStyleOf(before.content, text) : Buffer.from(text);
     const output = before
@@ -40,7 +39,7 @@ export const writeFile = defineTool({
 });
 
 /** Since the agent read the file or, if it never did, since the task began. */
-function holdsUnseenChanges(file: FileState, path: string, { seen, startedAt }: Ledger): boolean {
+function holdsUnseenChanges(file: FileState, path: string, { seen, ledger }: ToolContext): boolean {
   const known = seen.get(path);
-  return known ? known !== file.version.hash : file.stats.ctimeMs > startedAt;
+  return known ? known !== file.version.hash : file.stats.ctimeMs > ledger.startedAt;
 }
