@@ -7,10 +7,14 @@ interface Write {
   reject(error: unknown): void;
 }
 
-/** Bounds the time for which one transaction holds the event loop. */
+/**
+ * The event loop gets a turn after this many writes. That is much sooner than after a slice, because
+ * Node accepts only one new connection in each turn.
+ */
 const GROUP_SIZE = 32;
 
 const pending = new WeakMap<Database, Write[]>();
+let writtenSinceTurn = 0;
 
 /**
  * Runs a write as if in a transaction of its own. Writes that are ready together share one, so `run`
@@ -28,15 +32,16 @@ export function commitSoon<Result>(
   });
 }
 
-/**
- * The first write goes at once, and then one group for each turn of the event loop. A turn must be
- * shorter than a slice, because Node accepts only one new connection in each.
- */
 async function drain(db: Database, writes: Write[]): Promise<void> {
   pending.set(db, writes);
   while (writes.length > 0) {
-    await commit(db, writes.splice(0, GROUP_SIZE));
-    await setImmediate();
+    const group = writes.splice(0, GROUP_SIZE);
+    await commit(db, group);
+    writtenSinceTurn += group.length;
+    if (writtenSinceTurn >= GROUP_SIZE) {
+      writtenSinceTurn = 0;
+      await setImmediate();
+    }
   }
   pending.delete(db);
 }

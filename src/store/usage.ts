@@ -18,6 +18,10 @@ const addToRow = compiledOnce((db, row: UsageRow) =>
     ),
 );
 
+const rowsSince = compiledOnce((db, { team_id, day }: Pick<UsageRow, 'team_id' | 'day'>) =>
+  db.selectFrom('usage').selectAll().where('team_id', '=', team_id).where('day', '>=', day),
+);
+
 export function dayOf(time: string | number): string {
   return new Date(time).toISOString().slice(0, 10);
 }
@@ -38,12 +42,7 @@ export class UsageTotals {
     await transaction.executeQuery(addToRow(this.db, row));
   }
 
-  since(day: string): Promise<UsageRow[]> {
-    return this.db
-      .selectFrom('usage')
-      .selectAll()
-      .where('team_id', '=', this.teamId)
-      .where('day', '>=', day)
-      .execute();
+  async since(day: string): Promise<UsageRow[]> {
+    return (await this.db.executeQuery(rowsSince(this.db, { team_id: this.teamId, day }))).rows;
   }
 }

@@ -135,7 +135,7 @@ async function spin(team, { to, claim }, goOn) {
 test('appends that are ready together each succeed or fail alone, and take effect once', async () => {
   const store = await scratchStore();
   const team = store.team('t');
-  const [a, b, c] = await Promise.all(['a1', 'b1', 'c1'].map((id) => claimed(team, id)));
+  const [a, b, c] = await Promise.all(['a1', 'b1', 'c1', 'd1'].map((id) => claimed(team, id)));
   const heard = [];
   store.observe(({ task_id }) => heard.push(task_id));
   const pay = ({ to, claim }) => ({
@@ -143,7 +143,9 @@ test('appends that are ready together each succeed or fail alone, and take effec
     drafts: [{ type: 'model.called', agent: 'coder', model: 'm', duration_ms: 7, usage: to.usage }],
   });
 
-  const outcomes = await Promise.allSettled([
+  const [, ...outcomes] = await Promise.allSettled([
+    // The others gather while this one is under way.
+    team.log.claim('d1'),
     team.log.append(pay(a)),
     team.log.append(pay(b), pay(a)),
     team.log.append(pay({ ...b, claim: 99 })),
