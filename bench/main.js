@@ -1,12 +1,12 @@
 // Runs agency beside pi and codex against a scripted model. docs/performance.md has the method.
 // Usage: npm run bench -- [--peers FOLDER] [--files COUNT] [--rounds COUNT]
-import { execFileSync, spawnSync } from 'node:child_process';
-import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { contenders, PEER_PACKAGES } from './contenders.js';
 import { makeRepository, median, prepare } from './measure.js';
+import { installAndGoOffline } from './offline.js';
 
 const ROWS = {
   tokens: { title: 'First request, tokens', most: 1000 },
@@ -27,19 +27,7 @@ const { values: options } = parseArgs({
 const peers = resolve(options.peers);
 
 if (options.offline) await compare();
-else installAndGoOffline();
-
-/** The peers get a network with nothing but loopback, so that none calls home or waits to. */
-function installAndGoOffline() {
-  if (!existsSync(join(peers, 'node_modules/.bin/codex'))) {
-    execFileSync('npm', ['install', '--prefix', peers, ...PEER_PACKAGES], { stdio: 'inherit' });
-  }
-  const asRoot = process.getuid() === 0 ? [] : ['--map-root-user'];
-  const again = ['sh', '-c', 'ip link set lo up && exec "$@" --offline', 'sh', ...process.argv];
-  process.exitCode = spawnSync('unshare', [...asRoot, '--net', ...again], {
-    stdio: 'inherit',
-  }).status;
-}
+else installAndGoOffline(peers, PEER_PACKAGES);
 
 async function compare() {
   const scratch = mkdtempSync(join(tmpdir(), 'agency-bench-'));

@@ -7,7 +7,7 @@ import type { Conversation } from './conversation.ts';
 const MAX_REPEATS = [8, 4, 4, 4];
 
 /** Test runners print their time, which would make each run look new. */
-const DURATION = /\b\d+(?:\.\d+)? ?(?:ms|s|seconds)\b|duration_ms:? [\d.]+|\blog\d+\b/g;
+const DURATION = /\b\d+(?:\.\d+)? ?(?:ms|s|seconds)\b|duration_ms:? [\d.]+|\blog\d+\w*/g;
 
 /** Says how the agent goes in circles, if its last calls and their results only repeat. */
 export function circleOf({ messages }: Conversation): string | undefined {

@@ -7,8 +7,8 @@ import { callsOf, textOf } from '../protocol/parts.ts';
 export interface Conversation {
   messages: readonly Message[];
   replies: number;
-  /** The inputs that it has been given. */
-  told: ReadonlySet<string>;
+  /** The version of each topic that it has last been told. */
+  told: ReadonlyMap<string, string>;
   /** The hash of each file as it last saw it, by path. */
   seen: ReadonlyMap<string, string>;
   /** Its replies in a row of which nothing could be used. */
@@ -19,7 +19,7 @@ export interface Conversation {
 export const NEW_CONVERSATION: Conversation = {
   messages: [],
   replies: 0,
-  told: new Set(),
+  told: new Map(),
   seen: new Map(),
   misses: 0,
 };
@@ -31,7 +31,7 @@ export function foldConversation(conversation: Conversation, event: TaskEvent): 
     case 'agent.prompted':
       return {
         ...add({ role: 'user', text: event.text }),
-        told: new Set([...told, ...(event.inputs ?? [])]),
+        told: new Map([...told, ...Object.entries(event.told ?? {})]),
         misses: event.repair ? misses + 1 : 0,
       };
     case 'message.completed': {

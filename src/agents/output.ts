@@ -1,3 +1,4 @@
+import { stringify } from 'yaml';
 import * as z from 'zod';
 import type { AgentDefinition } from '../protocol/agents.ts';
 import type { EventOf } from '../protocol/events.ts';
@@ -17,7 +18,7 @@ export function verdictsOf({ output }: AgentDefinition): string[] {
 }
 
 export function formatOf({ output }: AgentDefinition) {
-  return typeof output === 'string' ? output : undefined;
+  return typeof output === 'object' ? 'json' : output;
 }
 
 export function canEdit({ tools }: AgentDefinition): boolean {
@@ -69,7 +70,10 @@ export function readOutput(
   const read = extract(z.fromJSONSchema({ ...output, required }), words);
   if ('problem' in read) return read;
   const { verdict } = read.value as { verdict: string };
-  return { outcome: verdicts?.enum ? verdict : 'done', summary };
+  // Prose around the JSON may say more than it does.
+  const isBare = /^(```\w*\s*)?\{.*\}\s*(```)?$/s.test(words.trim());
+  const shown = isBare ? clip(stringify(read.value, { lineWidth: 0 }).trim(), MAX_PROSE) : summary;
+  return { outcome: verdicts?.enum ? verdict : 'done', summary: shown, format: 'json' };
 }
 
 const ActionableReview = Review.refine(

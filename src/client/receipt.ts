@@ -14,7 +14,15 @@ const OUTCOMES = {
 };
 
 /** As Markdown. What a model or a file says stays text: it can add no link, image or mention. */
-export function renderReceipt({ task, files, checks, approvals, models, audit }: Receipt): string {
+export function renderReceipt({
+  task,
+  files,
+  checks,
+  approvals,
+  models,
+  audit,
+  review,
+}: Receipt): string {
   const { verification, summary, status } = task;
   const [verdict] = verdictOf(task).text.split(':');
   const state =
@@ -44,6 +52,7 @@ export function renderReceipt({ task, files, checks, approvals, models, audit }:
       ]),
     ),
     state,
+    review && `The reviewing agent's verdict:\n\n${fenced(review)}`,
     section(
       'Approvals',
       ['Asked', 'Answer', 'By', 'At'],

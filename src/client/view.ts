@@ -1,7 +1,7 @@
 import { pathsOf } from '../protocol/changes.ts';
 import type { EventOf, StreamItem, TaskEvent } from '../protocol/events.ts';
 import { callsOf, textOf } from '../protocol/parts.ts';
-import type { TaskRecord } from '../protocol/task.ts';
+import type { TaskRecord, TaskSpec } from '../protocol/task.ts';
 import { headline, listed, shortId, untilTrusted } from '../protocol/text.ts';
 
 export type Tone = 'plain' | 'quiet' | 'good' | 'warning' | 'bad';
@@ -15,6 +15,7 @@ export interface View {
   live: string;
   /** Whether the agent at work writes JSON, which is shown once the server has read it. */
   structured: boolean;
+  steps: TaskSpec['pipeline']['steps'];
   /** The name of each child, by its id. */
   jobs: Readonly<Record<string, string>>;
   /** What the last item added. */
@@ -23,7 +24,7 @@ export interface View {
   answer?: string;
 }
 
-export const EMPTY_VIEW: View = { live: '', structured: false, jobs: {}, added: [] };
+export const EMPTY_VIEW: View = { live: '', structured: false, steps: {}, jobs: {}, added: [] };
 
 const line = (tone: Tone, text: string): Line => ({ kind: 'line', tone, text });
 const words = (text: string): Entry[] => [{ kind: 'words', text }, line('plain', '')];
@@ -33,8 +34,13 @@ export function foldView(view: View, item: StreamItem): View {
   return { ...view, added: [], answer: undefined, ...effectOf(item, view) };
 }
 
-function effectOf(item: StreamItem, { live, structured, jobs }: View): Partial<View> {
+function effectOf(item: StreamItem, { live, structured, steps, jobs }: View): Partial<View> {
   switch (item.type) {
+    case 'task.created':
+      return { steps: item.pipeline.steps, added: linesOf(item) };
+    case 'task.progress':
+      // A branch only chooses a way.
+      return 'when' in (steps[item.step] ?? {}) ? {} : { added: linesOf(item) };
     case 'message.delta':
       if (structured) return {};
       return { live: live + item.text, added: [{ kind: 'words', text: item.text }] };
@@ -52,12 +58,13 @@ function effectOf(item: StreamItem, { live, structured, jobs }: View): Partial<V
       return { structured: Boolean(item.format), added: item.repair ? [repair] : [] };
     }
     case 'step.finished':
-      if (!item.format) return { added: linesOf(item) };
+      if (!item.format && !('parallel' in (steps[item.step] ?? {})))
+        return { added: linesOf(item) };
       return { structured: false, added: words(item.summary), answer: item.summary };
     case 'child.started': {
       const { child_id, job, title } = item;
       const name = job ? `${job.id} (${job.agent})` : `Child task ${shortId(child_id)}`;
-      const added = [line('plain', `  ${name} started: ${headline(title, 120)}`)];
+      const added = [line('plain', `  ${name} started${job ? '.' : `: ${headline(title, 120)}`}`)];
       return { jobs: { ...jobs, [child_id]: name }, added };
     }
     case 'child.waiting':
@@ -105,10 +112,12 @@ export function linesOf(event: TaskEvent): Line[] {
       return [line('plain', `  ${headline(event.title, 160)}`)];
     case 'tool.executed':
       return event.status === 'ok' ? [] : [line('warning', `    ${faultOf(event)}`)];
-    case 'step.finished':
-      return event.verification && event.outcome === 'failed'
-        ? [line('bad', `  ${event.verification.detail}`)]
-        : [];
+    case 'step.finished': {
+      if (!event.verification || event.outcome !== 'failed') return [];
+      const { detail, checks } = event.verification;
+      const names = checks.flatMap(({ failing = [] }) => failing);
+      return [line('bad', `  ${[detail, ...names].join('\n    ')}`)];
+    }
     case 'model.failed': {
       if (!event.retry_at) return [];
       const wait = Math.round((Date.parse(event.retry_at) - Date.parse(event.time)) / 1000);

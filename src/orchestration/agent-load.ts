@@ -1,11 +1,11 @@
 import type { AgentDefinition } from '../protocol/agents.ts';
-import type { Job } from './queue.ts';
+import type { Ticket } from './queue.ts';
 import { WaitingLine } from './waiting-line.ts';
 
 const MINUTE_MS = 60_000;
 
 type Agent = Pick<AgentDefinition, 'id' | 'limits'>;
-type Waiter = Job & { agent: Agent; wake(): void };
+type Waiter = Ticket & { agent: Agent; wake(): void };
 
 /** One agent of one team. */
 interface Desk {
@@ -25,25 +25,22 @@ export class AgentLoad {
 
   constructor(private readonly now: () => number) {}
 
-  /** The first that has room, or else the one with the shortest line. `picked` are about to start. */
-  pick<Candidate extends Agent>(
-    teamId: string,
-    candidates: Candidate[],
-    picked: string[] = [],
-  ): Candidate {
+  /** Seats the task with the first that has room. Failing that, names the one with the shortest line. */
+  pick<Candidate extends Agent>({ teamId, taskId }: Ticket, candidates: Candidate[]): Candidate {
     const backlog = (agent: Agent) => {
       const desk = this.#desk(teamId, agent);
-      const coming = desk.line.size + picked.filter((id) => id === agent.id).length;
-      return Math.max(0, coming + 1 - this.#room(desk, agent));
+      if (desk.seated.has(taskId)) return 0;
+      return Math.max(0, desk.line.size + 1 - this.#room(desk, agent));
     };
-    return candidates.reduce((best, next) => (backlog(next) < backlog(best) ? next : best));
+    const chosen = candidates.reduce((best, next) => (backlog(next) < backlog(best) ? next : best));
+    if (backlog(chosen) === 0) this.#goTo(this.#desk(teamId, chosen), taskId).seated.add(taskId);
+    return chosen;
   }
 
   /** Whether the task may make a model call now. If not, `wake` is called once it may. */
-  admit(job: Job, agent: Agent, wake: () => void): boolean {
-    const { taskId } = job;
-    const desk = this.#desk(job.teamId, agent);
-    this.#deskOfTask.set(taskId, desk);
+  admit(ticket: Ticket, agent: Agent, wake: () => void): boolean {
+    const { taskId } = ticket;
+    const desk = this.#goTo(this.#desk(ticket.teamId, agent), taskId);
     if (desk.cleared.delete(taskId)) return true;
 
     const wasSeated = desk.seated.delete(taskId);
@@ -51,12 +48,12 @@ export class AgentLoad {
       this.#seat(desk, taskId, agent);
       return true;
     }
-    desk.line.add({ ...job, agent, wake });
+    desk.line.add({ ...ticket, agent, wake });
     this.#advance(desk);
     return false;
   }
 
-  /** For when the task's agent has ended its turn, or the task has stopped working. */
+  /** For when the task's step has ended, or the task has stopped working. */
   leave(taskId: string): void {
     const desk = this.#deskOfTask.get(taskId);
     if (!desk) return;
@@ -67,8 +64,15 @@ export class AgentLoad {
     this.#advance(desk);
   }
 
-  #desk(teamId: string, { id }: Agent): Desk {
-    const key = `${teamId} ${id}`;
+  #goTo(desk: Desk, taskId: string): Desk {
+    if (this.#deskOfTask.get(taskId) !== desk) this.leave(taskId);
+    this.#deskOfTask.set(taskId, desk);
+    return desk;
+  }
+
+  /** One project's agent must not hold up another's of the same name, with other limits. */
+  #desk(teamId: string, { id, limits }: Agent): Desk {
+    const key = `${teamId} ${id} ${limits.concurrency} ${limits.calls_per_minute}`;
     const desk = this.#desks.get(key) ?? {
       seated: new Set(),
       cleared: new Set(),

@@ -11,8 +11,8 @@ import type { TeamStore } from '../store/store.ts';
 import { untilCommitted } from '../store/task-log.ts';
 import { withDescendantWaits } from './ancestry.ts';
 import { auditOfTask } from './audit.ts';
-import { routesOf } from './keyring.ts';
-import { jobFor, keyOwnerOf, type Runtime } from './runtime.ts';
+import { routesOf, secretsOf } from './keyring.ts';
+import { keyOwnerOf, type Runtime, ticketFor } from './runtime.ts';
 
 export interface Answer {
   decision: 'approved' | 'rejected';
@@ -40,6 +40,9 @@ export async function resolveApproval(
   const { task_id, approval_id, kind, patterns } = approval;
   const spec = await team.log.spec(task_id);
   const { root } = spec.workspace;
+  const keys = secretsOf(spec, runtime.keyring.get(keyOwnerOf(spec), spec) ?? env);
+  const masker = runtime.workspaces.masker(root, keys);
+  answer.note &&= masker.mask(answer.note);
   if (answer.always && (!patterns || answer.decision === 'rejected')) {
     throw new AgencyError('invalid', 'This can be answered only once, not for always.');
   }
@@ -62,17 +65,12 @@ export async function resolveApproval(
     }
     const drafts: EventDraft[] = [{ type: 'human.approval.resolved', approval_id, ...answer }];
     const details = { approval_id, kind, ...questionOf(approval), ...answer };
-    const entry = auditOfTask(
-      record,
-      'approval.resolved',
-      details,
-      runtime.workspaces.masker(root),
-    );
+    const entry = auditOfTask(record, 'approval.resolved', details, masker);
     const audit = [{ ...entry, user: answer.by, status: answer.decision }];
     await team.log.append({ to: record, drafts, audit });
     // Only the answer that won may grant anything.
     if (answer.always && patterns) await team.permissions.grant(root, patterns, answer.by);
-    runtime.queue.enqueue(jobFor(team, record));
+    runtime.queue.enqueue(ticketFor(team, record));
   });
   if (answer.always) await approveGranted(runtime, team, root, answer.by);
   if (SHARED.includes(kind)) await answerSiblings(runtime, team, spec, kind, { ...answer, env });

@@ -42,7 +42,7 @@ export async function exhaustedBudget(
 
 export function taskBudgetIsSpent({ spec }: TaskState, unit: keyof Budget): string {
   const limit = WORDS[unit](spec.budgets.task[unit]);
-  return `The task's budget of ${limit} is spent. A retry gets a new one, which --budget can raise.`;
+  return `The task's budget of ${limit} is spent. A retry gets as much again, or what its --budget says.`;
 }
 
 export function workLeftMs({ spec, workMs }: TaskState): number {

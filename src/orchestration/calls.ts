@@ -10,6 +10,7 @@ import type { Workspace } from '../workspace/workspace.ts';
 import { baselineId, makeBaseline } from './gate/baseline.ts';
 import { isHeldByAnother } from './jobs/holders.ts';
 import { secretsOf } from './keyring.ts';
+import { isProjects } from './requests.ts';
 import { type Drive, keyOwnerOf } from './runtime.ts';
 import { conversationOf, type OpenCall, type TaskState } from './task-state.ts';
 
@@ -67,7 +68,10 @@ async function passCall(open: OpenCall, workspace: Workspace, drive: Drive) {
   const { runtime, journal } = drive;
   const { call, agent, answer, purpose } = open;
   const start = (title: string) => {
-    const shown = purpose === 'baseline' ? `${title} (as before the task)` : title;
+    // The whole of a pipeline's script is in its file, and in the request.
+    const brief = purpose === 'step' ? title.replace(/\n.+/s, ' …') : title;
+    const shown =
+      purpose === 'baseline' ? `${title} (to compare, without the task's changes)` : brief;
     return { type: 'tool.started', call_id: call.id, tool: call.tool, title: shown } as const;
   };
   // A key command may have given a new key since the workspace was opened.
@@ -98,13 +102,11 @@ function contextOf(open: OpenCall, workspace: Workspace, drive: Drive): ToolCont
   const { state } = journal;
   const { role, policy, withheld, checks } = state.spec;
   const leases = check === undefined ? undefined : checks[check]?.leases;
-  // A plan's commands are a model's words, and a pipeline's may do anything.
-  const isConfigured = purpose && purpose !== 'proof' && purpose !== 'step';
   return {
     ...{ role, workspace, policy, withheld, signal },
     ledger: state.ledger,
     seen: conversationOf(state, agent).seen,
-    configured: isConfigured ? { leases, throwaway: purpose === 'baseline' } : undefined,
+    configured: isProjects(purpose) ? { leases, throwaway: purpose === 'baseline' } : undefined,
     grants: () => team.permissions.patterns(state.spec.workspace.root),
     heldByAnother: (path) => isHeldByAnother(team, state, path),
   };

@@ -2,11 +2,13 @@ import { type Conversation, freshStart } from '../agents/conversation.ts';
 import { canEdit } from '../agents/output.ts';
 import type { TaskEvent } from '../protocol/events.ts';
 import type { Step } from '../protocol/pipelines.ts';
+import type { TaskAgent } from '../protocol/task.ts';
 import { summarize } from '../protocol/task-record.ts';
 import type { TaskLog } from '../store/task-log.ts';
 import { foldState } from './fold.ts';
-import { forgiven } from './jobs/standing.ts';
-import { agentsIn, stepNamed, targetOf } from './pipelines/exits.ts';
+import { testingOfRetry } from './gate/progress.ts';
+import { forgiven } from './jobs/job-state.ts';
+import { agentsIn, candidatesFor, stepNamed, targetOf, workIn } from './pipelines/exits.ts';
 import type { TaskState } from './task-state.ts';
 
 /** A task's state. That of a retry begins with what the task before it had come to. */
@@ -19,14 +21,15 @@ export async function loadState(log: TaskLog, taskId: string): Promise<TaskState
 }
 
 /** The work stays, and every count towards a limit starts again. */
-export function carryOver(earlier: TaskState, fresh: TaskState): TaskState {
-  const { results, lastStep, handover, plan, report, verdict, unchecked, ledger } = earlier;
+function carryOver(earlier: TaskState, fresh: TaskState): TaskState {
+  const { results, lastStep, handover, plan, report, ledger } = earlier;
   const logs = new Map([...fresh.ledger.logs, ...ledger.logs]);
   return {
     ...fresh,
-    ...{ results, lastStep, handover, plan, report, verdict, unchecked },
+    ...{ results, lastStep, handover, plan, report },
+    testing: testingOfRetry(earlier.testing),
     conversations: conversationsFor(earlier, fresh),
-    ledger: { ...ledger, logs, lingeringSince: undefined },
+    ledger: { ...ledger, logs, job: fresh.ledger.job, lingeringSince: undefined },
     jobs: forgiven(earlier.jobs),
     resumeAt: earlier.step ?? earlier.resumeAt ?? whereToGoOn(earlier),
     stoppedBy: summarize(earlier.ending?.summary ?? ''),
@@ -46,12 +49,27 @@ function conversationsFor(earlier: TaskState, fresh: TaskState): Map<string, Con
 }
 
 /** For a task that stopped between steps. If it had come to an end, whoever last edited goes on. */
-function whereToGoOn({ lastStep, results, spec }: TaskState): string | undefined {
+function whereToGoOn({
+  lastStep,
+  results,
+  spec: { pipeline, agents },
+}: TaskState): string | undefined {
   if (!lastStep) return undefined;
-  const target = targetOf(stepNamed(spec.pipeline, lastStep.step) as Step, lastStep.outcome);
-  if (target && stepNamed(spec.pipeline, target)) return target;
-  const edits = [...results.values()]
-    .filter(({ agent = '' }) => spec.agents[agent] && canEdit(spec.agents[agent]))
-    .sort((a, b) => a.time.localeCompare(b.time));
-  return (edits.at(-1) ?? lastStep).step;
+  const stepOf = (id: string) => stepNamed(pipeline, id) as Step;
+  const last = stepOf(lastStep.step);
+  const isStep = (target = '') => stepNamed(pipeline, target) !== undefined;
+  const target = targetOf(last, lastStep.outcome);
+  if (isStep(target)) return target;
+
+  const taken = [...results.keys()];
+  // What a person has refused lies behind the gate, and must come to it again.
+  if ('ask' in last && isStep(last.next.approved)) {
+    const before = taken.at(-2);
+    return before && 'agent' in stepOf(before) ? before : lastStep.step;
+  }
+  const edits = (id: string) =>
+    workIn(stepOf(id))
+      .flatMap(candidatesFor)
+      .some((agent) => canEdit(agents[agent] as TaskAgent));
+  return taken.findLast(edits) ?? lastStep.step;
 }

@@ -8,17 +8,21 @@ import { decide } from './decide.ts';
 import { perform } from './effects.ts';
 import { Journal } from './journal.ts';
 import { requestStop } from './lifecycle.ts';
-import type { Job } from './queue.ts';
-import { type Drive, jobFor, type Runtime } from './runtime.ts';
+import type { Ticket } from './queue.ts';
+import { type Drive, type Runtime, ticketFor } from './runtime.ts';
 import { nextLimit } from './time-limits.ts';
 
 /** A timer cannot count much further. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Advances one task until it ends or has to wait. Only a short wait keeps its shell alive. */
-export async function drive(runtime: Runtime, job: Job, stopping: AbortSignal): Promise<void> {
-  const { taskId } = job;
-  const team = runtime.store.team(job.teamId);
+export async function drive(
+  runtime: Runtime,
+  ticket: Ticket,
+  stopping: AbortSignal,
+): Promise<void> {
+  const { taskId } = ticket;
+  const team = runtime.store.team(ticket.teamId);
   const interruption = new AbortController();
   const onStop = () => interruption.abort();
   stopping.addEventListener('abort', onStop);
@@ -64,23 +68,23 @@ type Pause = 'in_line' | 'asleep' | 'at_rest';
 async function advance(drive: Drive): Promise<Pause | undefined> {
   const { runtime, team, journal } = drive;
   const { queue, load, now } = runtime;
-  const { record, agent } = journal.state;
+  const { record, step } = journal.state;
   const action = decide(journal.state, now());
-  if (!agent) load.leave(record.task_id);
 
   if (action.kind === 'rest') return 'at_rest';
   if (action.kind === 'sleep') {
-    queue.enqueue(jobFor(team, record), Math.max(1, action.until - now()));
+    queue.enqueue(ticketFor(team, record), Math.max(1, action.until - now()));
     return 'asleep';
   }
   if (action.kind === 'call_model') {
-    const job = jobFor(team, record);
-    if (!load.admit(job, action.agent, () => queue.enqueue(job))) {
+    const ticket = ticketFor(team, record);
+    if (!load.admit(ticket, action.agent, () => queue.enqueue(ticket))) {
       await journal.commit([{ type: 'agent.waiting', agent: action.agent.id }]);
       return 'in_line';
     }
   }
   await perform(action, drive);
+  if (step && !journal.state.step) load.leave(record.task_id);
   return action.kind === 'stop_children' ? 'at_rest' : undefined;
 }
 

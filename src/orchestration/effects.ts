@@ -1,5 +1,5 @@
 import { takeTurn } from '../agents/turn.ts';
-import type { ApprovalDraft, TaskAgent } from '../protocol/task.ts';
+import type { ApprovalDraft, TaskAgent, TaskSpec } from '../protocol/task.ts';
 import { isFolder } from '../workspace/paths.ts';
 import { type Action, fail } from './actions.ts';
 import { noticesOfWaiting } from './ancestry.ts';
@@ -14,6 +14,7 @@ import { patienceAfter } from './jobs/timeout.ts';
 import { cancellation, requestStop } from './lifecycle.ts';
 import { keysQuestion } from './lost-keys.ts';
 import { briefAgent, questionAt } from './pipelines/prompting.ts';
+import { isProjects } from './requests.ts';
 import { type Drive, keyOwnerOf } from './runtime.ts';
 import { conversationOf, type OpenCall } from './task-state.ts';
 
@@ -26,6 +27,10 @@ export async function perform(
   drive: Drive,
 ): Promise<void> {
   const { runtime, team, journal } = drive;
+  const { spec, record } = journal.state;
+  if (needsKeys(action, spec) && !runtime.keyring.get(keyOwnerOf(record), spec)) {
+    return ask(keysQuestion(keyOwnerOf(record), runtime.keyring.lacks(spec)), drive);
+  }
   switch (action.kind) {
     case 'append':
       return journal.commit(action.drafts);
@@ -67,17 +72,18 @@ async function ask(approval: ApprovalDraft, drive: Drive): Promise<void> {
   await journal.commit([approvalRequired(approval)], ...notices);
 }
 
-function askForKeys(drive: Drive): Promise<void> {
-  const { spec, record } = drive.journal.state;
-  return ask(keysQuestion(keyOwnerOf(record), drive.runtime.keyring.lacks(spec)), drive);
+/** Besides calling a model, the keys are needed to mask them, and to pass variables to commands. */
+function needsKeys(action: Action, { workspace }: TaskSpec): boolean {
+  if (action.kind !== 'call_tool') {
+    return ['call_model', 'brief_agent', 'start_jobs', 'open_gate'].includes(action.kind);
+  }
+  return !isProjects(action.open.purpose) || Boolean(workspace.openings?.pass_env.length);
 }
 
 async function callModel(agent: TaskAgent, drive: Drive): Promise<void> {
   const { runtime, team, journal, signal } = drive;
   const { spec, record } = journal.state;
   const { task_id, trace_id } = record;
-  const credentials = runtime.keyring.get(keyOwnerOf(record), spec);
-  if (!credentials) return askForKeys(drive);
   const spent = await exhaustedBudget(team, journal.state, runtime.now());
   if (spent) return perform(fail(spent, 'budget'), drive);
 
@@ -92,7 +98,7 @@ async function callModel(agent: TaskAgent, drive: Drive): Promise<void> {
     patienceMs: spec.assignment && patienceAfter(timeouts, spec.assignment.timeout_ms),
     tools: runtime.tools.offers(agent.tools, spec.role),
     cacheKey: `${task_id} ${agent.id}`.slice(0, 64),
-    credentials,
+    credentials: runtime.keyring.get(keyOwnerOf(record), spec) ?? {},
     signal,
     models: runtime.models,
     onText(text) {
@@ -104,16 +110,11 @@ async function callModel(agent: TaskAgent, drive: Drive): Promise<void> {
 }
 
 async function startCall(open: OpenCall, drive: Drive): Promise<void> {
-  const { runtime, journal } = drive;
-  const { spec, record } = journal.state;
-  const { directory, openings } = spec.workspace;
-  const needsFolder = open.purpose !== 'apply';
-  if (needsFolder && !isFolder(directory)) {
-    return perform(fail(`The task's folder is gone: ${directory}`), drive);
-  }
-  // Without the keys, they could not be masked, nor passed variables given.
-  const needsKeys = open.agent || openings?.pass_env.length;
-  if (needsKeys && !runtime.keyring.get(keyOwnerOf(record), spec)) return askForKeys(drive);
+  const { journal } = drive;
+  const { directory, worktree } = journal.state.spec.workspace;
+  const needed = open.purpose === 'apply' ? [] : [directory, worktree?.folder ?? directory];
+  const gone = needed.find((folder) => !isFolder(folder));
+  if (gone) return perform(fail(`The task's folder is gone: ${gone}`), drive);
 
   // Nothing that an agent left running may take part in a check.
   if (!open.agent) await stopProcesses(drive);

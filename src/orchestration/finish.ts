@@ -1,11 +1,12 @@
 import type { EventDraft } from '../protocol/events.ts';
 import { addSpend, NOTHING_SPENT } from '../protocol/spend.ts';
+import { bequestOf } from '../tools/ledger.ts';
 import type { LastDraft } from './actions.ts';
 import { stopProcesses } from './calls.ts';
 import { baselineId } from './gate/baseline.ts';
 import { changedPaths } from './gate/checks.ts';
 import { clearWorktree } from './replays/worktrees.ts';
-import { type Drive, jobFor } from './runtime.ts';
+import { type Drive, ticketFor } from './runtime.ts';
 import type { TaskState } from './task-state.ts';
 
 /** A child's end and its parent's wake-up commit together. */
@@ -26,7 +27,7 @@ export async function finishTask(draft: LastDraft, drive: Drive): Promise<void> 
   runtime.keyring.forget(task_id);
   runtime.queue.forget(task_id);
   if (parent) {
-    runtime.queue.enqueue({ ...jobFor(team, parent), urgent: draft.type === 'task.cancelled' });
+    runtime.queue.enqueue({ ...ticketFor(team, parent), urgent: draft.type === 'task.cancelled' });
   } else if (workspace.worktree && changedPaths(state).length === 0) {
     await clearWorktree(runtime, team, workspace.worktree);
   }
@@ -34,6 +35,8 @@ export async function finishTask(draft: LastDraft, drive: Drive): Promise<void> 
 
 function noticeOf(draft: LastDraft, state: TaskState): EventDraft {
   const { record, ending, lastStep, ledger, workMs } = state;
+  // Another child numbers its logs as its parent does.
+  const { logs = {}, in_doubt } = record.job ? bequestOf(ledger) : {};
   return {
     type: 'child.finished',
     child_id: record.task_id,
@@ -44,6 +47,7 @@ function noticeOf(draft: LastDraft, state: TaskState): EventDraft {
     failure: ending?.failure,
     contested: ending?.contested,
     changed: [...ledger.changed.values()],
+    ledger: { logs, in_doubt },
     spend: addSpend(NOTHING_SPENT, record),
     work_ms: workMs,
   };

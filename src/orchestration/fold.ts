@@ -1,19 +1,17 @@
 import { foldConversation } from '../agents/conversation.ts';
-import { isOwnChange } from '../protocol/changes.ts';
 import type { EventOf, TaskEvent } from '../protocol/events.ts';
 import { callsOf } from '../protocol/parts.ts';
 import { foldRecord, questionOf, summarize } from '../protocol/task-record.ts';
-import type { FileChange } from '../protocol/tools.ts';
-import { noteInLedger } from '../tools/ledger.ts';
-import { afterEnd, afterStart } from './jobs/standing.ts';
-import { stepNamed } from './pipelines/exits.ts';
-import { planOf } from './pipelines/proofs.ts';
+import { noteInLedger, takeOver } from '../tools/ledger.ts';
+import { foldTesting } from './gate/progress.ts';
+import { afterEnd, afterStart } from './jobs/job-state.ts';
 import { afterRequest } from './requests.ts';
 import {
   BETWEEN_STEPS,
   conversationOf,
   newState,
   type OpenCall,
+  planUnderWay,
   type StepResult,
   type TaskState,
 } from './task-state.ts';
@@ -24,19 +22,20 @@ export function foldState(state: TaskState | undefined, event: TaskEvent): TaskS
   const record = foldRecord(state?.record, event);
   if (!state) return newState(event as EventOf<'task.created'>, record);
   const workMs = state.workMs + record.work_ms - state.record.work_ms;
-  return { ...state, workMs, ...effectOf(event, state), record };
+  return {
+    ...state,
+    workMs,
+    ...effectOf(event, state),
+    testing: foldTesting(state, event),
+    record,
+  };
 }
 
 function effectOf(event: TaskEvent, state: TaskState): Change {
   switch (event.type) {
     case 'task.progress': {
-      const { step, round, closing } = event;
-      return {
-        ...{ step, closing, accepted: false, resumeAt: undefined },
-        rounds: new Map(state.rounds).set(step, round),
-        unchecked: state.unchecked && !isCheck(state, step),
-        closingChecks: state.closingChecks + Number(closing ?? false),
-      };
+      const { step, round } = event;
+      return { step, rounds: new Map(state.rounds).set(step, round), resumeAt: undefined };
     }
     case 'step.finished':
       return afterStep(state, event);
@@ -46,13 +45,13 @@ function effectOf(event: TaskEvent, state: TaskState): Change {
     }
 
     case 'agent.prompted': {
-      const { agent, repair, logs = {} } = event;
-      const ledger = {
-        ...state.ledger,
-        logs: new Map([...state.ledger.logs, ...Object.entries(logs)]),
+      const { agent, repair } = event;
+      return {
+        ...tell(state, agent, event),
+        ...{ agent, requested: [], stoppedBy: undefined },
+        prompts: state.prompts + Number(!repair),
+        ledger: takeOver(state.ledger, event),
       };
-      const prompts = state.prompts + Number(!repair);
-      return { ...tell(state, agent, event), agent, prompts, ledger, requested: [] };
     }
     case 'model.failed':
       return tell(state, event.agent, event);
@@ -66,10 +65,8 @@ function effectOf(event: TaskEvent, state: TaskState): Change {
       return withFirstCall(state, { intent: event.intent, startedAt: Date.parse(event.time) });
     case 'tool.executed':
       return afterCall(state, event);
-    case 'background.changed': {
-      const ledger = { ...noteInLedger(state.ledger, event), lingeringSince: undefined };
-      return { ledger, ...(!isCheck(state, state.step) && afterChanges(event.changes)) };
-    }
+    case 'background.changed':
+      return { ledger: { ...noteInLedger(state.ledger, event), lingeringSince: undefined } };
     case 'human.approval.resolved':
       return afterAnswer(state, event);
 
@@ -78,12 +75,12 @@ function effectOf(event: TaskEvent, state: TaskState): Change {
         openChildren: [...state.openChildren, event.child_id],
         childCount: state.childCount + Number(!event.job),
         jobs: afterStart(state.jobs, event),
+        stoppedBy: undefined,
       };
     case 'child.finished':
       return {
-        ...afterChanges(event.changed),
         openChildren: state.openChildren.filter((id) => id !== event.child_id),
-        ledger: noteInLedger(state.ledger, { changes: event.changed }),
+        ledger: noteInLedger(takeOver(state.ledger, event.ledger), { changes: event.changed }),
         jobs: afterEnd(state.jobs, event),
         workMs: Math.max(state.workMs, event.work_ms),
       };
@@ -92,25 +89,17 @@ function effectOf(event: TaskEvent, state: TaskState): Change {
   }
 }
 
-function isCheck({ spec }: TaskState, step = ''): boolean {
-  return 'check' in (stepNamed(spec.pipeline, step) ?? {});
-}
-
-function afterChanges(changes: readonly FileChange[] = []): Change {
-  return changes.some(isOwnChange) ? { unchecked: true, declined: false } : {};
-}
-
 function afterStep(state: TaskState, result: StepResult): Change {
-  const { step, outcome, summary, format, verification } = result;
-  const reports = outcome === 'done' && !format && !state.declined;
+  const { step, outcome, summary, format, plan } = result;
+  const others = [...state.results].filter(([id]) => id !== step);
+  const reports = outcome === 'done' && !format && !state.testing.declined;
   return {
     ...BETWEEN_STEPS,
-    results: new Map(state.results).set(step, result),
+    results: new Map([...others, [step, result]]),
     lastStep: result,
     handover: summary ? result : state.handover,
-    plan: result.plan ?? (planOf(state) ? undefined : state.plan),
+    plan: plan ? result : planUnderWay(state) ? undefined : state.plan,
     report: reports ? summarize(`${state.report}\n\n${summary}`) : state.report,
-    ...(verification && { verdict: result, declined: state.declined || outcome === 'failed' }),
   };
 }
 
@@ -124,7 +113,6 @@ function afterCall(state: TaskState, event: EventOf<'tool.executed'>): Change {
   const summary = `Another agent was at work on ${contested}, and goes first.`;
   return {
     ...(done?.agent ? tell(state, done.agent, event) : afterRequest(state, event)),
-    ...(!isCheck(state, state.step) && afterChanges(event.changes)),
     ...(contested && { ending: state.ending ?? { status: 'cancelled', summary, contested } }),
     calls,
     ledger,
@@ -146,10 +134,9 @@ function afterAnswer(state: TaskState, event: EventOf<'human.approval.resolved'>
     const summary = [`${event.by} said no to: ${title}`, event.note, reason].filter(Boolean);
     return { ending: { status: 'failed', summary: summary.join('\n'), failure: 'permanent' } };
   }
-  if (kind === 'checks') return { accepted: true };
+  if (kind === 'repeat') return { requested: [] };
   // With calls open, a note would come between them and their results.
-  if (state.agent) return state.calls.length === 0 ? tell(state, state.agent, event) : {};
-  return { requested: state.requested.filter(({ result }) => result.status !== 'interrupted') };
+  return state.agent && state.calls.length === 0 ? tell(state, state.agent, event) : {};
 }
 
 function tell(state: TaskState, agent: string, event: TaskEvent): Change {

@@ -12,8 +12,8 @@ import { type Append, untilCommitted } from '../store/task-log.ts';
 import { approvalRequired } from './approvals.ts';
 import { loadState } from './carry-over.ts';
 import { decide } from './decide.ts';
-import type { Job } from './queue.ts';
-import { jobFor, type Runtime } from './runtime.ts';
+import type { Ticket } from './queue.ts';
+import { type Runtime, ticketFor } from './runtime.ts';
 import { expiryOf } from './time-limits.ts';
 
 const STOP_WAIT_MS = 30_000;
@@ -47,15 +47,15 @@ export function submit(
     };
     const events = await team.log.append(creation, ...(adoption ? [adoption] : []));
     runtime.keyring.set(taskId, env);
-    const job = { teamId: team.teamId, taskId, priority: spec.priority };
-    setAlarm(runtime, job, spec);
-    runtime.queue.enqueue(job);
+    const ticket = { teamId: team.teamId, taskId, priority: spec.priority };
+    setAlarm(runtime, ticket, spec);
+    runtime.queue.enqueue(ticket);
     return events.flat()[0] as TaskEvent;
   });
 }
 
-function setAlarm({ queue }: Runtime, job: Job, { deadline }: TaskSpec): void {
-  if (deadline) queue.enqueueBy(job, Date.parse(deadline));
+function setAlarm({ queue }: Runtime, ticket: Ticket, { deadline }: TaskSpec): void {
+  if (deadline) queue.enqueueBy(ticket, Date.parse(deadline));
 }
 
 async function adopt(team: TeamStore, parentId: string, child_id: string, { goal }: TaskSpec) {
@@ -93,7 +93,7 @@ export function requestStop(
     const { record, ending } = await loadState(team.log, taskId);
     if (ending || isFinished(record.status)) return;
     await team.log.append({ to: record, drafts: [stop] });
-    queue.enqueue({ ...jobFor(team, record), urgent: true });
+    queue.enqueue({ ...ticketFor(team, record), urgent: true });
   });
 }
 
@@ -110,11 +110,11 @@ export async function awaitEnd(
 
 /** Rebuilds the queue from the log. Work that has lain for long waits for a person's yes. */
 export async function resumeTasks(runtime: Runtime, withinMs: number): Promise<void> {
-  const jobs: Job[] = [];
-  const specs = new Map<Job, TaskSpec>();
+  const tickets: Ticket[] = [];
+  const specs = new Map<Ticket, TaskSpec>();
   for (const { teamId, record } of await runtime.store.unfinishedTasks()) {
     const team = runtime.store.team(teamId);
-    specs.set(jobFor(team, record), await team.log.spec(record.task_id));
+    specs.set(ticketFor(team, record), await team.log.spec(record.task_id));
     if (record.approval) continue;
     const old = runtime.now() - Date.parse(record.updated_at) > withinMs;
     if (old && (await wouldWork(runtime, team, record))) {
@@ -126,12 +126,12 @@ export async function resumeTasks(runtime: Runtime, withinMs: number): Promise<v
       });
       await team.log.append({ to: record, drafts: [question] });
     } else {
-      jobs.push(jobFor(team, record));
+      tickets.push(ticketFor(team, record));
     }
   }
   // Only now, so that no driver moves a log that is still to be looked at.
-  for (const [job, spec] of specs) setAlarm(runtime, job, spec);
-  for (const job of jobs) runtime.queue.enqueue(job);
+  for (const [ticket, spec] of specs) setAlarm(runtime, ticket, spec);
+  for (const ticket of tickets) runtime.queue.enqueue(ticket);
 }
 
 async function wouldWork({ now }: Runtime, team: TeamStore, record: TaskRecord): Promise<boolean> {

@@ -2,20 +2,20 @@ import { setMaxListeners } from 'node:events';
 import { type Waiter, WaitingLine } from './waiting-line.ts';
 
 /**
- * "Advance this task." The log says how, so a job that is lost or doubled does no harm.
+ * "Advance this task." The log says how, so a ticket that is lost or doubled does no harm.
  * An urgent one starts even when the workers are all busy. It is for short work, such as a cancel.
  */
-export interface Job extends Waiter {
+export interface Ticket extends Waiter {
   teamId: string;
 }
 
-export type Worker = (job: Job, stopping: AbortSignal) => Promise<void>;
+export type Worker = (ticket: Ticket, stopping: AbortSignal) => Promise<void>;
 
 export interface Queue {
-  /** A task is worked on by one worker at a time. A job that comes meanwhile runs afterwards. */
-  enqueue(job: Job, delayMs?: number): void;
-  /** Sets the task's one alarm, which enqueues the job as urgent at that time on the wall clock. */
-  enqueueBy(job: Job, atMs: number): void;
+  /** A task is worked on by one worker at a time. A ticket that comes meanwhile runs afterwards. */
+  enqueue(ticket: Ticket, delayMs?: number): void;
+  /** Sets the task's one alarm, which enqueues the ticket as urgent at that time on the wall clock. */
+  enqueueBy(ticket: Ticket, atMs: number): void;
   /** Clears the task's alarm. */
   forget(taskId: string): void;
   readonly running: number;
@@ -31,9 +31,9 @@ const CLOCK_CHECK_MS = 60_000;
 
 /** The queue of a single server. It is rebuilt from the log at each start. */
 export class EmbeddedQueue implements Queue {
-  readonly #ready = new WaitingLine<Job>();
-  /** Jobs that came while their task was running. */
-  readonly #held = new WaitingLine<Job>();
+  readonly #ready = new WaitingLine<Ticket>();
+  /** Tickets that came while their task was running. */
+  readonly #held = new WaitingLine<Ticket>();
   readonly #delayed = new Map<string, NodeJS.Timeout>();
   readonly #alarms = new Map<string, NodeJS.Timeout>();
   readonly #running = new Set<string>();
@@ -57,29 +57,29 @@ export class EmbeddedQueue implements Queue {
     return this.#ready.size;
   }
 
-  enqueue(job: Job, delayMs = 0): void {
-    const { taskId } = job;
+  enqueue(ticket: Ticket, delayMs = 0): void {
+    const { taskId } = ticket;
     if (this.#stopping.signal.aborted) return;
     clearTimer(this.#delayed, taskId);
     if (delayMs > 0) {
-      const timer = setTimeout(() => this.enqueue(job), delayMs);
+      const timer = setTimeout(() => this.enqueue(ticket), delayMs);
       this.#delayed.set(taskId, timer);
       return;
     }
-    (this.#running.has(taskId) ? this.#held : this.#ready).add(job);
+    (this.#running.has(taskId) ? this.#held : this.#ready).add(ticket);
     this.#dispatch();
   }
 
-  enqueueBy(job: Job, atMs: number): void {
+  enqueueBy(ticket: Ticket, atMs: number): void {
     if (this.#stopping.signal.aborted) return;
-    this.forget(job.taskId);
+    this.forget(ticket.taskId);
     const check = () => {
-      if (Date.now() < atMs) return this.enqueueBy(job, atMs);
-      this.forget(job.taskId);
-      this.enqueue({ ...job, urgent: true });
+      if (Date.now() < atMs) return this.enqueueBy(ticket, atMs);
+      this.forget(ticket.taskId);
+      this.enqueue({ ...ticket, urgent: true });
     };
     const delayMs = Math.min(Math.max(0, atMs - Date.now()), CLOCK_CHECK_MS);
-    this.#alarms.set(job.taskId, setTimeout(check, delayMs));
+    this.#alarms.set(ticket.taskId, setTimeout(check, delayMs));
   }
 
   forget(taskId: string): void {
@@ -94,24 +94,24 @@ export class EmbeddedQueue implements Queue {
 
   #dispatch(): void {
     while (!this.#stopping.signal.aborted) {
-      const job = this.#ready.peek();
-      if (!job || (!job.urgent && this.running >= this.concurrency)) return;
-      this.#ready.remove(job.taskId);
-      const run: Promise<void> = this.#run(job).then(() => void this.#runs.delete(run));
+      const ticket = this.#ready.peek();
+      if (!ticket || (!ticket.urgent && this.running >= this.concurrency)) return;
+      this.#ready.remove(ticket.taskId);
+      const run: Promise<void> = this.#run(ticket).then(() => void this.#runs.delete(run));
       this.#runs.add(run);
     }
   }
 
-  async #run(job: Job): Promise<void> {
-    this.#running.add(job.taskId);
+  async #run(ticket: Ticket): Promise<void> {
+    this.#running.add(ticket.taskId);
     try {
-      await this.worker(job, this.#stopping.signal);
+      await this.worker(ticket, this.#stopping.signal);
     } catch (error) {
       this.report(error);
-      this.enqueue(job, RETRY_MS);
+      this.enqueue(ticket, RETRY_MS);
     }
-    this.#running.delete(job.taskId);
-    const held = this.#held.remove(job.taskId);
+    this.#running.delete(ticket.taskId);
+    const held = this.#held.remove(ticket.taskId);
     if (held) this.#ready.add(held);
     this.#dispatch();
   }

@@ -14,25 +14,28 @@ export interface Requested {
   result: ToolResult;
 }
 
+/** A plan's commands are a model's words, and a pipeline's may do anything. */
+export function isProjects(purpose: Purpose | undefined): boolean {
+  return purpose !== undefined && purpose !== 'proof' && purpose !== 'step';
+}
+
 export function resultOf({ requested }: TaskState, purpose: Purpose, check?: number) {
   return requested.find((call) => call.purpose === purpose && call.check === check)?.result;
 }
 
 /** What follows from the result of a call that the server made. */
 export function afterRequest(state: TaskState, result: ToolResult): Partial<TaskState> {
-  const { calls, ledger, reformatted } = state;
+  const { calls, reformatted } = state;
   const { purpose, check, intent } = calls[0] ?? {};
   const command = intent?.kind === 'command' ? intent : undefined;
-  // What a crash cut off is simply requested again, unless it is a step that may have had effects.
-  const isRepeatable = purpose !== 'step' || command?.writes?.length === 0;
+  // What a crash cut off is requested again, if it is the project's own or has no effects.
+  const isRepeatable = isProjects(purpose) || command?.writes?.length === 0;
   if (result.status === 'interrupted' && isRepeatable) return {};
   // Once, so that the verdict is on the files as a formatter among the checks has left them.
   if (purpose === 'check' && !reformatted && result.changes?.some(isOwnChange)) {
     return { requested: [], reformatted: true };
   }
-  const requested = [...state.requested, { purpose, check, snapshot: command?.snapshot, result }];
-
-  const isBaseline = purpose === 'baseline' || (purpose === 'check' && ledger.changed.size === 0);
-  if (check === undefined || !isBaseline) return { requested };
-  return { requested, baselines: new Map(state.baselines).set(check, result) };
+  return {
+    requested: [...state.requested, { purpose, check, snapshot: command?.snapshot, result }],
+  };
 }

@@ -6,7 +6,7 @@ import type { Workspaces } from '../workspace/workspaces.ts';
 import type { AgentLoad } from './agent-load.ts';
 import type { Journal } from './journal.ts';
 import type { Keyring } from './keyring.ts';
-import type { Job, Queue } from './queue.ts';
+import type { Queue, Ticket } from './queue.ts';
 
 /** The parts that orchestration works with. The server wires them up. */
 export interface Runtime {
@@ -39,11 +39,11 @@ export function keyOwnerOf({
   return (job && parent_id) || task_id;
 }
 
-export function jobFor({ teamId }: Pick<TeamStore, 'teamId'>, task: TaskRecord): Job {
+export function ticketFor({ teamId }: Pick<TeamStore, 'teamId'>, task: TaskRecord): Ticket {
   return {
     teamId,
     taskId: task.task_id,
     priority: task.priority,
-    since: Date.parse(task.created_at),
+    since: Date.parse(task.job?.since ?? task.created_at),
   };
 }

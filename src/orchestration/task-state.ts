@@ -4,10 +4,12 @@ import type { EventOf } from '../protocol/events.ts';
 import type { ToolCall } from '../protocol/models.ts';
 import type { PlanStep } from '../protocol/plans.ts';
 import type { Failure, TaskRecord, TaskSpec } from '../protocol/task.ts';
-import type { ToolIntent, ToolResult } from '../protocol/tools.ts';
+import type { ToolIntent } from '../protocol/tools.ts';
 import type { GateRequest } from '../tools/gate.ts';
-import { type Ledger, newLedger } from '../tools/ledger.ts';
-import type { Standings } from './jobs/standing.ts';
+import { type Ledger, ledgerOfJob, newLedger } from '../tools/ledger.ts';
+import { type Testing, UNTESTED } from './gate/progress.ts';
+import type { JobStates } from './jobs/job-state.ts';
+import { carriesOutPlan, stepNamed } from './pipelines/exits.ts';
 import type { Purpose, Requested } from './requests.ts';
 
 /** A call that has no result yet. */
@@ -35,7 +37,7 @@ interface StepState {
   requested: readonly Requested[];
   /** Whether the checks have started over because one of them changed the task's files. */
   reformatted: boolean;
-  jobs: Standings;
+  jobs: JobStates;
   /** What a person said at a gate. */
   answer?: EventOf<'human.approval.resolved'>;
 }
@@ -45,12 +47,12 @@ export interface TaskState extends StepState {
   spec: TaskSpec;
   record: TaskRecord;
   rounds: ReadonlyMap<string, number>;
-  /** The newest result of each step, of any step, and of any that had something to say. */
+  /** The newest result of each step, oldest first; that of any step; and the last that said anything. */
   results: ReadonlyMap<string, StepResult>;
   lastStep?: StepResult;
   handover?: StepResult;
-  /** The newest plan, until it has been carried out. */
-  plan?: PlanStep[];
+  /** The result with the newest plan, until it has been carried out. */
+  plan?: StepResult;
   conversations: ReadonlyMap<string, Conversation>;
   /** They run one at a time, so the first is the one that events speak of. */
   calls: readonly OpenCall[];
@@ -61,21 +63,9 @@ export interface TaskState extends StepState {
   workMs: number;
   /** The agents' own account of the work, round by round. */
   report: string;
+  testing: Testing;
 
-  /** How each check that has failed fared before the task's changes. */
-  baselines: ReadonlyMap<number, ToolResult>;
-  /** The newest result of the checks, and whether files have changed since they began. */
-  verdict?: StepResult;
-  unchecked: boolean;
-  /** Whether checks have failed, and no agent has changed anything since. */
-  declined: boolean;
-  /** Whether the pipeline had come to its end when the last step began, and how often it has. */
-  closing?: boolean;
-  closingChecks: number;
-  /** Whether a person has accepted a verdict that is not good. */
-  accepted?: boolean;
-
-  /** For a retry: where it goes on, and why the task before it stopped. */
+  /** For a retry: where it goes on, and why it had stopped, until an agent has heard that. */
   resumeAt?: string;
   stoppedBy?: string;
   /** Once set, the task only tidies up. The first reason stands. */
@@ -100,9 +90,10 @@ export const BETWEEN_STEPS: StepState = {
   answer: undefined,
 };
 
-export function newState(spec: EventOf<'task.created'>, record: TaskRecord): TaskState {
-  const { attachment, assignment, time } = spec;
-  const logs = { ...(attachment && { [ATTACHMENT_REF]: attachment.hash }), ...assignment?.logs };
+export function newState(created: EventOf<'task.created'>, record: TaskRecord): TaskState {
+  const { task_id, seq, type, time, trace_id, ...spec } = created;
+  const { attachment, assignment } = spec;
+  const logs = new Map(attachment && [[ATTACHMENT_REF, attachment.hash]]);
   return {
     ...BETWEEN_STEPS,
     spec,
@@ -111,16 +102,20 @@ export function newState(spec: EventOf<'task.created'>, record: TaskRecord): Tas
     results: new Map(),
     conversations: new Map(),
     calls: [],
-    ledger: newLedger(Date.parse(time), new Map(Object.entries(logs))),
+    ledger: assignment
+      ? ledgerOfJob(assignment.ledger, task_id)
+      : newLedger(Date.parse(time), logs),
     openChildren: [],
     childCount: 0,
     workMs: assignment?.work_before_ms ?? 0,
     report: '',
-    baselines: new Map(),
-    unchecked: false,
-    declined: false,
-    closingChecks: 0,
+    testing: UNTESTED,
   };
+}
+
+/** The plan's steps, if the step under way is to carry one out. */
+export function planUnderWay({ spec, step = '', plan }: TaskState): PlanStep[] | undefined {
+  return carriesOutPlan(stepNamed(spec.pipeline, step)) ? plan?.plan : undefined;
 }
 
 export function conversationOf(state: TaskState, agent: string): Conversation {

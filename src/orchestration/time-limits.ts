@@ -23,5 +23,5 @@ export function nextLimit(state: TaskState, now: number): { inMs: number; stop: 
 }
 
 function missed(deadline: string): Stop {
-  return giveUp(`It missed its deadline, ${deadline}.`, 'timeout');
+  return giveUp(`It missed its deadline (${deadline}).`, 'timeout');
 }

@@ -1,6 +1,9 @@
 import * as z from 'zod';
 import { Name } from './scalars.ts';
 
+const OUTPUT_ADVICE =
+  'use plan, review, or a schema such as { type: object, properties: { verdict: { enum: [ok, bad] } } }';
+
 /** The part of JSON Schema that is safe to take from a repository: no patterns, no references. */
 export const OutputSchema = z.strictObject({
   type: z.enum(['object', 'array', 'string', 'number', 'integer', 'boolean']).optional(),
@@ -17,7 +20,8 @@ export const OutputSchema = z.strictObject({
 });
 export type OutputSchema = z.infer<typeof OutputSchema>;
 
-export const Format = z.enum(['plan', 'review']);
+const BuiltInFormat = z.enum(['plan', 'review'], OUTPUT_ADVICE);
+export const Format = z.enum([...BuiltInFormat.options, 'json']);
 
 export const AgentLimits = z.strictObject({
   concurrency: z.int().positive().optional().describe('How many tasks it works on at once.'),
@@ -35,9 +39,7 @@ export const AgentDefinition = z.strictObject({
     .default(['read_file', 'code_search', 'read_log'])
     .describe("The task's role may narrow these."),
   output: z
-    .union([Format, OutputSchema.extend({ type: z.literal('object') })], {
-      error: 'use plan, review, or the JSON Schema of an object',
-    })
+    .union([OutputSchema.extend({ type: z.literal('object', OUTPUT_ADVICE) }), BuiltInFormat])
     .optional()
     .describe('What its last reply must hold. The values of a `verdict` are the outcomes.'),
   max_steps: z.int().positive().default(200).describe('The most model calls in one task.'),

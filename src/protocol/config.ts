@@ -3,7 +3,7 @@ import { AgentLimits } from './agents.ts';
 import { Budgets } from './budgets.ts';
 import { ModelSettings } from './model-config.ts';
 import { PolicyRules } from './policy.ts';
-import { Name, Timeout, VariableName } from './scalars.ts';
+import { asMap, Name, Timeout, VariableName } from './scalars.ts';
 import { TelemetryConfig } from './telemetry-config.ts';
 
 const Port = z.int().min(1).max(65535);
@@ -59,11 +59,6 @@ export const UserConfig = z.strictObject({
     .prefault({}),
 });
 export type UserConfig = z.infer<typeof UserConfig>;
-
-const asMap = (example: string) => ({
-  error: ({ code }: { code: string }) =>
-    code === 'invalid_type' ? `write it as { ${example} }` : undefined,
-});
 
 const ShellCommand = z.string().trim().min(1);
 

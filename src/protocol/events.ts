@@ -3,7 +3,7 @@ import { Format } from './agents.ts';
 import { ModelCalled, ModelFailed, Part, ToolCall } from './models.ts';
 import { PlanStep } from './plans.ts';
 import { Approval, Failure, Spend, Status, TaskSpec, Verification } from './task.ts';
-import { FileChange, ToolIntent, ToolResult } from './tools.ts';
+import { Bequest, FileChange, ToolIntent, ToolResult } from './tools.ts';
 
 function event<Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) {
   return z.object({ type: z.literal(type), ...shape });
@@ -53,6 +53,7 @@ export const EventDraft = z.discriminatedUnion('type', [
     failure,
     contested: z.string().optional().describe('The file for which it gave way to a sibling.'),
     changed: z.array(FileChange).describe('Each file, from how it found it to how it left it.'),
+    ledger: Bequest.pick({ logs: true, in_doubt: true }),
     spend: Spend,
     work_ms: z.number(),
   }),
@@ -60,10 +61,10 @@ export const EventDraft = z.discriminatedUnion('type', [
   event('agent.prompted', {
     agent,
     text: z.string(),
-    inputs: z
-      .array(z.string())
+    told: z
+      .record(z.string(), z.string())
       .optional()
-      .describe('What the text tells, so that it is told once.'),
+      .describe('The version of each topic in the text, so that it is told once.'),
     logs: z.record(z.string(), z.string()).optional().describe('What `read_log` can now reach.'),
     format: Format.optional(),
     repair: z.boolean().optional().describe('The last reply was not in the right form.'),

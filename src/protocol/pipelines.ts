@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { INTENTS } from './intents.ts';
 import { ROLES } from './roles.ts';
-import { Name, Timeout } from './scalars.ts';
+import { asMap, Name, Timeout } from './scalars.ts';
 import { CommandLine } from './tools.ts';
 
 export const Intent = z.enum(INTENTS);
@@ -15,14 +15,17 @@ export const SOURCES = ['goal', 'project', 'checks', 'files', 'diff', 'previous'
 const oneOrMore = <Item extends z.ZodType>(item: Item) => z.union([item, z.array(item).min(1)]);
 
 /** All of its parts must hold. */
-export const Condition = z.strictObject({
-  intent: oneOrMore(Intent).optional().describe("The task's intent is one of these."),
-  mentions: oneOrMore(z.string().min(1)).optional().describe('The goal holds one of these.'),
-  attached: z.boolean().optional().describe('Whether input was piped in.'),
-  changed: oneOrMore(z.string().min(1))
-    .optional()
-    .describe('The task has changed a file that these match. Written as in .gitignore.'),
-});
+export const Condition = z.strictObject(
+  {
+    intent: oneOrMore(Intent).optional().describe("The task's intent is one of these."),
+    mentions: oneOrMore(z.string().min(1)).optional().describe('The goal holds one of these.'),
+    attached: z.boolean().optional().describe('Whether input was piped in.'),
+    changed: oneOrMore(z.string().min(1))
+      .optional()
+      .describe('The task has changed a file that these match. Written as in .gitignore.'),
+  },
+  asMap('changed: src/'),
+);
 export type Condition = z.infer<typeof Condition>;
 
 const inputs = (...usual: string[]) =>
@@ -33,13 +36,15 @@ const inputs = (...usual: string[]) =>
 
 const work = {
   agent: oneOrMore(Name).describe('Of several, the first that has room.'),
-  prompt: z.string().optional().describe('What to do in this step.'),
+  prompt: z.string().optional().describe('What to do in this step. It is sent as it stands.'),
   inputs: inputs('project', 'goal', 'previous'),
 };
 
 const flow = {
   max_rounds: z.int().min(1).max(1000).optional().describe('How often it may be entered.'),
-  next: z.record(Name, Name).describe(`For each outcome, a step or: ${ENDINGS.join(', ')}.`),
+  next: z
+    .record(Name, Name, asMap('OUTCOME: STEP'))
+    .describe(`For each outcome, a step or: ${ENDINGS.join(', ')}.`),
 };
 
 const atOnce = z.int().min(1).max(50).default(8).describe('The most agents at a time.');
@@ -67,7 +72,10 @@ export const ParallelStep = z.strictObject({
 });
 export type ParallelStep = z.infer<typeof ParallelStep>;
 
-const CheckStep = z.strictObject({ check: z.literal('tests'), ...flow });
+const CheckStep = z.strictObject({
+  check: z.literal('tests', 'it takes only "tests"; for a command, use run'),
+  ...flow,
+});
 
 export const CommandStep = z.strictObject({
   run: CommandLine.describe("The policy judges it like an agent's command."),
@@ -105,7 +113,7 @@ export const PipelineDefinition = z.strictObject({
   intent: Intent.optional().describe('Recognised from the goal, if it is left out.'),
   role: z.enum(ROLES).default('executor').describe('The role of a task that names none.'),
   start: Name.optional().describe('Defaults to the first step.'),
-  steps: z.record(Name, Step),
+  steps: z.record(Name, Step, asMap('NAME: { agent: coder, next: { done: succeed } }')),
 });
 export type PipelineDefinition = z.infer<typeof PipelineDefinition>;
 

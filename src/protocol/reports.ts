@@ -45,6 +45,7 @@ export const Receipt = z.object({
   task: TaskRecord,
   checks: z.array(CheckRun).describe('Their last run, however the task ended.'),
   files: z.array(z.object({ path, action: FileAction, added: z.number(), removed: z.number() })),
+  review: z.string().optional().describe("The reviewer's last verdict and findings."),
   approvals: z.array(
     z.object({
       time: z.string(),

@@ -16,3 +16,8 @@ export const Id = z
   .toLowerCase()
   .regex(/^[0-9a-f]{1,32}$/, 'an id is made of the digits 0-9 and a-f')
   .describe('An id, or a unique prefix of one.');
+
+export const asMap = (example: string) => ({
+  error: ({ code }: { code: string }) =>
+    code === 'invalid_type' ? `write it as { ${example} }` : undefined,
+});

@@ -57,7 +57,7 @@ function openRecord(event: EventOf<'task.created'>): TaskRecord {
     pipeline: event.pipeline.id,
     steps: Object.keys(event.pipeline.steps),
     percent: 0,
-    has_changes: false,
+    has_changes: event.has_changes ?? false,
     ...NOTHING_SPENT,
     work_ms: 0,
     last_seq: event.seq,

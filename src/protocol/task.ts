@@ -7,7 +7,7 @@ import { Intent, PipelineDefinition } from './pipelines.ts';
 import { PolicyRules } from './policy.ts';
 import { PRIORITIES } from './priorities.ts';
 import { ROLES } from './roles.ts';
-import { ChangeSet, Question } from './tools.ts';
+import { Bequest, ChangeSet, Question } from './tools.ts';
 
 export const Priority = z.enum(PRIORITIES);
 export type Priority = z.infer<typeof Priority>;
@@ -64,7 +64,7 @@ export type Failure = z.infer<typeof Failure>;
 export const Assignment = z.object({
   files: z.array(z.string()).describe('Absolute. Its siblings keep off them while it runs.'),
   proofs: z.array(z.string()).describe('Commands that must pass.'),
-  logs: z.record(z.string(), z.string()).describe("Its parent's, which its prompt may name."),
+  ledger: Bequest,
   timeout_ms: z.number().describe('How long its model may be silent.'),
   work_before_ms: z.number().describe("What was used of the tree's time when it began."),
   has_successor: z.boolean().describe('Whether another agent can take over.'),
@@ -77,7 +77,12 @@ const identity = {
   subject_id: z.string().optional().describe('The task that this one undoes or merges.'),
   retry_of: z.string().optional().describe('The task that this one tries again.'),
   job: z
-    .object({ id: z.string(), agent: z.string(), kind: z.string().describe('Like jobs share it.') })
+    .object({
+      id: z.string(),
+      agent: z.string(),
+      kind: z.string().describe('Like jobs share it.'),
+      since: z.string().describe("Its parent's place in the queue."),
+    })
     .optional()
     .describe("Its share of its parent's step."),
   user: z.string(),
@@ -102,6 +107,7 @@ export const TaskSpec = z.object({
   apply: ChangeSet.optional().describe('All that an undo or a merge does.'),
   assignment: Assignment.optional(),
   carries_on: z.boolean().optional().describe('Whether it starts where `retry_of` stopped.'),
+  has_changes: z.boolean().optional().describe('Whether that has left any.'),
   note: z.string().optional().describe('From the person who retried it.'),
   asked: z
     .object({ model: z.string().optional(), budget: Budget.partial().optional() })
@@ -118,7 +124,7 @@ export type TaskSpec = z.infer<typeof TaskSpec>;
 export const Approval = Question.extend({
   approval_id: z.string(),
   kind: z
-    .enum(['tool', 'checks', 'interrupted', 'credentials', 'outage', 'output', 'gate'])
+    .enum(['tool', 'checks', 'interrupted', 'credentials', 'outage', 'output', 'gate', 'repeat'])
     .describe(
       'A no to a tool call goes to the agent, and one at a gate to the pipeline. Any other fails the task.',
     ),
@@ -134,6 +140,7 @@ export const CheckRun = z.object({
   command: z.string(),
   outcome: z.enum(['passed', 'failed', 'old_failures', 'unrunnable']),
   files: z.array(z.string()).optional().describe('The changed files that called for it.'),
+  failing: z.array(z.string()).optional().describe('The first of its new failures.'),
 });
 export type CheckRun = z.infer<typeof CheckRun>;
 

@@ -103,3 +103,12 @@ export const Question = z.object({
     .describe('What "always" would allow, if it is on offer.'),
 });
 export type Question = z.infer<typeof Question>;
+
+/** What a job knows from the start of its parent's calls. */
+export const Bequest = z.object({
+  logs: z.record(z.string(), z.string()).describe('The blob of each ref.'),
+  made: z.array(z.string()).describe('The files that the task has made.'),
+  in_doubt: z.array(z.string()).optional(),
+  started_at: z.number(),
+});
+export type Bequest = z.infer<typeof Bequest>;

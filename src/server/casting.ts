@@ -1,7 +1,12 @@
-import { canEdit } from '../agents/output.ts';
+import { canEdit, verdictsOf } from '../agents/output.ts';
 import { recogniseIntent } from '../orchestration/intent.ts';
 import { holds } from '../orchestration/pipelines/condition.ts';
-import { agentsIn, candidatesFor, workIn } from '../orchestration/pipelines/exits.ts';
+import {
+  agentsIn,
+  candidatesFor,
+  carriesOutPlan,
+  workIn,
+} from '../orchestration/pipelines/exits.ts';
 import { problemsIn } from '../orchestration/pipelines/validation.ts';
 import type { AgentDefinition } from '../protocol/agents.ts';
 import { AgencyError } from '../protocol/errors.ts';
@@ -11,6 +16,7 @@ import type { NewTask } from '../protocol/methods.ts';
 import type { PipelineDefinition } from '../protocol/pipelines.ts';
 import { covers, type Role } from '../protocol/roles.ts';
 import type { TaskSpec } from '../protocol/task.ts';
+import type { Masker } from '../workspace/masking/masker.ts';
 import { BUILT_IN, type Definitions } from './definitions.ts';
 
 /** Which pipeline a task follows, and with whom. */
@@ -27,19 +33,20 @@ export function castFor(request: NewTask, definitions: Definitions): Cast {
   const lead = request.agent ? agents.get(request.agent) : undefined;
   const recognised = recogniseIntent(request.goal, request.attachment);
   const reads = request.role === 'reader' || (lead && !canEdit(lead));
-  const wish = lead ? plainest(!reads) : within(recognised, reads ? false : undefined);
+  // Whoever names an agent wants just that one.
+  const wish = lead ? (reads ? 'question' : 'change') : reads ? asReading(recognised) : recognised;
 
   const pipeline = withLead(choose(request, wish, definitions), lead, definitions);
   const steps = Object.values(pipeline.steps);
   const named = agentsIn(pipeline).map(agents.get);
   const writes = named.some(canEdit) || named.length === 0 || steps.some((step) => 'check' in step);
-  const plans = steps.some((step) => 'plan' in step && step.plan);
+  const plans = steps.some(carriesOutPlan);
   const specialists = plans ? [...agents.files.keys()].map(agents.get).filter(canEdit) : [];
   return {
     pipeline,
     agents: [...new Set([...named, ...specialists])],
-    intent: pipeline.intent ?? within(recognised, writes),
-    role: usualRole(request.pipeline, pipeline),
+    intent: pipeline.intent ?? (writes ? asWriting : asReading)(recognised),
+    role: usualRole(request.pipeline.toLowerCase(), pipeline),
   };
 }
 
@@ -60,13 +67,12 @@ export function castOfRetry(
   return { pipeline, agents: [...agents.values()], intent: earlier.intent, role: earlier.role };
 }
 
-function plainest(writes: boolean): Intent {
-  return writes ? 'change' : 'question';
+function asReading(intent: Intent): Intent {
+  return onlyReads(intent) ? intent : 'question';
 }
 
-/** The intent, unless it is of the wrong kind for work that `writes` or does not. */
-function within(intent: Intent, writes: boolean | undefined): Intent {
-  return writes === onlyReads(intent) ? plainest(writes) : intent;
+function asWriting(intent: Intent): Intent {
+  return onlyReads(intent) ? 'change' : intent;
 }
 
 function choose(
@@ -96,8 +102,13 @@ function withLead(
   const ids = agentsIn(pipeline);
   const replaced = ids.find((id) => canEdit(agents.get(id))) ?? ids[0];
   const changed = structuredClone(pipeline);
-  for (const work of Object.values(changed.steps).flatMap(workIn)) {
-    if (candidatesFor(work)[0] === replaced) work.agent = lead.id;
+  for (const step of Object.values(changed.steps)) {
+    const taken = workIn(step).filter((work) => candidatesFor(work).includes(replaced ?? ''));
+    for (const work of taken) work.agent = lead.id;
+    // The pipeline knows nothing of the newcomer's verdicts.
+    const { done, ...others } = step.next;
+    if (!done || taken.length === 0) continue;
+    step.next = { ...Object.fromEntries(verdictsOf(lead).map((each) => [each, done])), ...others };
   }
   const [problem] = problemsIn(changed, agents);
   if (replaced && !problem) return changed;
@@ -109,4 +120,21 @@ function withLead(
 function usualRole(asked: string, { role }: PipelineDefinition): Role {
   const known = BUILT_IN.pipelines.ids.includes(asked) && BUILT_IN.pipelines.get(asked);
   return known && 'role' in known && covers(role, known.role) ? known.role : role;
+}
+
+/** The pipeline goes into the log, where a command with a placeholder would be of no use. */
+export function withoutSecrets(pipeline: PipelineDefinition, masker: Masker): PipelineDefinition {
+  for (const [id, step] of Object.entries(pipeline.steps)) {
+    const texts = [
+      'run' in step ? step.run : 'ask' in step ? step.ask : '',
+      ...workIn(step).map(({ prompt = '' }) => prompt),
+    ];
+    if (texts.every((text) => !text || masker.mask(text) === text)) continue;
+    const remedy = 'Read it from a file, or from a variable that pass_env names.';
+    throw new AgencyError(
+      'config',
+      `Step ${id} of ${pipeline.id} holds what looks like a secret. ${remedy}`,
+    );
+  }
+  return pipeline;
 }

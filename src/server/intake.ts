@@ -21,9 +21,9 @@ import type { Caller } from '../store/tokens.ts';
 import { maskConfigured } from '../workspace/masking/config-secrets.ts';
 import { toolchainOf } from '../workspace/toolchain.ts';
 import { allowanceOf } from './allowance.ts';
-import { castFor, castOfRetry } from './casting.ts';
+import { castFor, castOfRetry, withoutSecrets } from './casting.ts';
 import { definitionsFor } from './definitions.ts';
-import { commandsOf, placeOf, projectConfig } from './project.ts';
+import { commandsOf, namesChecks, placeOf, projectConfig } from './project.ts';
 import { settingOf } from './setting.ts';
 import { loadYaml } from './yaml-file.ts';
 
@@ -41,7 +41,7 @@ export async function planTask(
   caller: Caller,
   { store, keyring, workspaces, now }: Runtime,
   host: Host,
-  /** The task that this one tries again. */
+  /** The task that this one tries again, with the note for this one. */
   earlier?: TaskSpec,
 ): Promise<Submission> {
   const team = store.team(caller.teamId);
@@ -115,9 +115,11 @@ export async function planTask(
       policy,
       withheld,
       layout: layoutOf(place.directory),
-      checks: checks.map(masked),
+      // What an earlier attempt has done to the files must not change which tests are found.
+      checks: earlier?.checks.length && !namesChecks(project) ? earlier.checks : checks.map(masked),
+      note: earlier?.note && masker.mask(earlier.note),
       setup: request.worktree && setup ? masked(setup) : undefined,
-      pipeline,
+      pipeline: withoutSecrets(pipeline, masker),
       agents,
       asked: { model, budget },
       ...allowanceOf(request, config, { agents, parent, now: now() }),

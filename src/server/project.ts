@@ -33,6 +33,10 @@ export function projectConfig(root: string): ProjectConfig {
   return loadYaml(ProjectConfig, join(root, PROJECT_CONFIG));
 }
 
+export function namesChecks({ test_command, checks }: ProjectConfig): boolean {
+  return test_command !== undefined || checks.length > 0;
+}
+
 /** The configured or detected commands, as they must be run from the task's directory. */
 export function commandsOf(
   { root, directory }: Place,
@@ -53,7 +57,7 @@ export function commandsOf(
       ...Object.values(services).map(({ host, port }) => `service ${host ?? ''}:${port}`),
     ],
   });
-  const tests = test_command ?? (checks.length > 0 ? undefined : detectTestCommand(root, env.PATH));
+  const tests = namesChecks(project) ? test_command : detectTestCommand(root, env.PATH);
   return {
     checks: [...checks, ...(tests ? [{ command: tests }] : [])].map(fixed),
     setup: setup_command ? fixed({ command: setup_command }) : undefined,

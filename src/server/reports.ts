@@ -86,6 +86,11 @@ export async function receiptOf(
     task,
     checks: (checked && 'verification' in checked && checked.verification?.checks) || [],
     files: [...files.values()],
+    review: events
+      .flatMap((event) =>
+        event.type === 'step.finished' && event.format === 'review' ? event.summary : [],
+      )
+      .at(-1),
     approvals: approvalsIn(events),
     models: modelsIn(events),
   };

@@ -1,3 +1,5 @@
+import { loadState } from '../orchestration/carry-over.ts';
+import { changedPaths } from '../orchestration/gate/checks.ts';
 import { awaitEnd, cancellation, requestStop, submit } from '../orchestration/lifecycle.ts';
 import { submitInWorktree } from '../orchestration/replays/worktrees.ts';
 import type { Runtime } from '../orchestration/runtime.ts';
@@ -33,7 +35,7 @@ export async function retryTask(
     budget: { ...asked.budget, ...changes.budget },
   };
   // Before the cancel, so that a mistake in the request stops nothing.
-  const planned = await planTask(request, caller, runtime, host, earlier);
+  const planned = await planTask(request, caller, runtime, host, { ...earlier, note });
 
   await requestStop(runtime, team, task_id, cancellation(`Retried by ${caller.user}.`));
   const ended = await awaitEnd(team, task_id);
@@ -43,14 +45,15 @@ export async function retryTask(
   }
 
   // Once its changes are undone, merged or gone, its agents remember files that are not there.
-  const hasCopy = worktree !== undefined && isFolder(worktree.folder);
-  const lost = worktree && !hasCopy && ended.has_changes;
+  // A copy without changes is never kept, since the task's end is removing it.
+  const usesCopy = worktree && changedPaths(await loadState(team.log, task_id)).length > 0;
+  const lost = usesCopy && !isFolder(worktree.folder);
   const carries_on = !lost && (await team.records.about(task_id)).length === 0;
-  const kept = carries_on && hasCopy ? worktree : undefined;
+  const kept = carries_on && usesCopy ? worktree : undefined;
   const spec = {
     ...planned.spec,
     workspace: { ...planned.spec.workspace, worktree: kept },
-    ...{ retry_of: task_id, carries_on, note },
+    ...{ retry_of: task_id, carries_on, has_changes: carries_on && ended.has_changes },
   };
   const submission = { ...planned, spec, traceId: trace_id, idempotencyKey: retryKey(task_id) };
   return (worktree && !kept ? submitInWorktree : submit)(runtime, team, submission);
@@ -65,7 +68,7 @@ function demandRetryable(
     parent_id && `Task ${id} is part of ${shortId(root_id)}. Retry that.`,
     subject_id && `Task ${id} is an undo or a merge. Run that command again.`,
     status === 'succeeded' && `Task ${id} has succeeded. Start another with: agency run`,
-    retry && `Task ${id} has been retried already, as ${shortId(retry.task_id)}.`,
+    retry && `Task ${id} has been retried already, as ${shortId(retry.task_id)}. Retry that.`,
   ].find(Boolean);
   if (fault) throw new AgencyError('conflict', fault);
 }

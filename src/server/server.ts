@@ -48,7 +48,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   const runtime: Runtime = {
     store,
     queue: new EmbeddedQueue(
-      (job, stopping) => drive(runtime, job, stopping),
+      (ticket, stopping) => drive(runtime, ticket, stopping),
       settings.max_running_tasks,
       report,
     ),

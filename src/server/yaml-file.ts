@@ -6,6 +6,9 @@ import { describeProblem, type Problem, problemsOf, UNKNOWN_KEY } from '../proto
 import { MIB } from '../protocol/limits.ts';
 import { looksBinary } from '../protocol/text.ts';
 
+const REMEMBERED = { files: 50, characters: 20_000 };
+const documents = new Map<string, { document: Document; lineCounter: LineCounter }>();
+
 /** Finds the mistakes that a schema cannot. */
 type Check<Value> = (value: Value) => Problem[];
 
@@ -31,6 +34,20 @@ export function loadYaml<Value>(
   return parseYaml(schema, new TextDecoder().decode(content).replace(/\r\n?/g, '\n'), file, check);
 }
 
+/** Every task reads the same few files, and parsing them is most of the time of its intake. */
+function documentOf(text: string) {
+  const known = documents.get(text);
+  if (known) return known;
+  const lineCounter = new LineCounter();
+  const parsed = {
+    document: parseDocument(text, { lineCounter, prettyErrors: false, merge: true }),
+    lineCounter,
+  };
+  if (documents.size >= REMEMBERED.files) documents.clear();
+  if (text.length <= REMEMBERED.characters) documents.set(text, parsed);
+  return parsed;
+}
+
 /** Each mistake is named with its file, its line and what would be right. */
 export function parseYaml<Value>(
   schema: z.ZodType<Value>,
@@ -38,8 +55,7 @@ export function parseYaml<Value>(
   file: string,
   check?: Check<Value>,
 ): Value {
-  const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
+  const { document, lineCounter } = documentOf(text);
   const mistakes = (found: [offset: number, message: string][]) => {
     const lines = found.map(
       ([offset, message]) => `${file}:${lineCounter.linePos(offset).line}: ${message}`,
@@ -48,7 +64,14 @@ export function parseYaml<Value>(
   };
 
   const [syntax] = document.errors;
-  if (syntax) throw mistakes([[syntax.pos[0], syntax.message]]);
+  if (syntax)
+    throw mistakes([
+      [
+        syntax.pos[0],
+        syntax.message +
+          (syntax.code === 'BLOCK_AS_IMPLICIT_KEY' ? '; put text that holds ": " in quotes' : ''),
+      ],
+    ]);
   let value: unknown;
   try {
     // A key whose entries are all commented out is the same as no key.
@@ -57,7 +80,7 @@ export function parseYaml<Value>(
     throw mistakes([[0, messageOf(error)]]);
   }
 
-  const parsed = schema.safeParse(value);
+  const parsed = schema.safeParse(value, { error: missing });
   const problems = parsed.success ? (check?.(parsed.data) ?? []) : problemsOf(parsed.error.issues);
   if (parsed.success && problems.length === 0) return parsed.data;
   throw mistakes(
@@ -66,6 +89,10 @@ export function parseYaml<Value>(
       describeProblem(problem) + knownKeys(schema, problem),
     ]),
   );
+}
+
+function missing({ code, input }: z.core.$ZodRawIssue): string | undefined {
+  return code === 'invalid_type' && input === undefined ? 'it is missing' : undefined;
 }
 
 /** Where the path's key stands, or else its nearest ancestor. */
@@ -97,5 +124,6 @@ function knownKeys(schema: z.ZodType, { path, message }: Problem): string {
     nodes = nodes.flatMap((node) => branches(child(node, key) || {}));
   }
   const keys = new Set(nodes.flatMap((node) => Object.keys(node.properties ?? {})));
+  if (keys.has(String(path.at(-1)))) return ' here, since it does not go with the other keys';
   return `; use one of: ${[...keys].join(', ')}`;
 }

@@ -5,7 +5,7 @@ import { MIB } from '../protocol/limits.ts';
 import { clip } from '../protocol/text.ts';
 import type { CommandIntent, ToolResult } from '../protocol/tools.ts';
 import { type Exit, MAX_OUTPUT_BYTES } from '../workspace/sandbox/shell.ts';
-import { doubtsAfter, newsTo } from './ledger.ts';
+import { doubtsAfter, newsTo, nextRef } from './ledger.ts';
 import type { ToolContext } from './tool.ts';
 
 /** What the sandbox's denials look like in a command's output, and what would allow each. */
@@ -71,7 +71,7 @@ export async function commandResult(
 ): Promise<ToolResult> {
   const { workspace, ledger } = context;
   const output = workspace.masker.mask(String(withinLineLimit(raw)));
-  const ref = `log${ledger.logs.size + 1}`;
+  const ref = nextRef(ledger);
   const { text, partial } = digest(output, ref);
   // The command has run, so its output and exit code count even if this fails.
   let fault = '';

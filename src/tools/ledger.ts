@@ -1,5 +1,5 @@
 import { isOwnChange, sameVersion } from '../protocol/changes.ts';
-import type { CommandIntent, FileChange, ToolResult } from '../protocol/tools.ts';
+import type { Bequest, CommandIntent, FileChange, ToolResult } from '../protocol/tools.ts';
 
 /** What a task's earlier calls have established. */
 export interface Ledger {
@@ -18,10 +18,38 @@ export interface Ledger {
   /** From when to when each call with effects ran. */
   busy: readonly (readonly [number, number])[];
   startedAt: number;
+  /** For a job: the files that its task made before it, and what sets its refs apart. */
+  job?: { madeBefore: ReadonlySet<string>; suffix: string };
 }
 
 export function newLedger(startedAt: number, logs: Ledger['logs'] = new Map()): Ledger {
   return { opened: new Set(), logs, changed: new Map(), busy: [], startedAt };
+}
+
+export function bequestOf(ledger: Ledger, moreLogs?: Bequest['logs']): Bequest {
+  return {
+    logs: { ...Object.fromEntries(ledger.logs), ...moreLogs },
+    made: [...ledger.changed.keys()].filter((path) => madeByTask(ledger, path)),
+    in_doubt: ledger.inDoubt?.slice(),
+    started_at: ledger.startedAt,
+  };
+}
+
+export function ledgerOfJob(bequest: Bequest, taskId: string): Ledger {
+  const job = { madeBefore: new Set(bequest.made), suffix: `_${taskId.slice(0, 4)}` };
+  return { ...takeOver(newLedger(bequest.started_at), bequest), job };
+}
+
+/** Adds the logs and doubts of another. */
+export function takeOver(ledger: Ledger, { logs = {}, in_doubt }: Partial<Bequest>): Ledger {
+  const inDoubt = in_doubt
+    ? [...new Set([...(ledger.inDoubt ?? []), ...in_doubt])]
+    : ledger.inDoubt;
+  return { ...ledger, logs: new Map([...ledger.logs, ...Object.entries(logs)]), inDoubt };
+}
+
+export function nextRef({ logs, job }: Ledger): string {
+  return `log${logs.size + 1}${job?.suffix ?? ''}`;
 }
 
 export function noteInLedger(ledger: Ledger, result: Partial<ToolResult>): Ledger {
@@ -52,9 +80,9 @@ export function newsTo({ changed }: Ledger, changes: readonly FileChange[]): Fil
   });
 }
 
-export function madeByTask({ changed }: Ledger, path: string): boolean {
+export function madeByTask({ changed, job }: Ledger, path: string): boolean {
   const change = changed.get(path);
-  return change?.before === null && isOwnChange(change);
+  return job?.madeBefore.has(path) || (change?.before === null && isOwnChange(change));
 }
 
 function withChanges(known: Ledger['changed'], changes: readonly FileChange[]) {

@@ -41,7 +41,7 @@ export function simulate(pipeline, choices) {
       { status: 'failed', failure: pick('unproven', 'permanent') },
     );
     const changed = pick([], [{ path: 'f' }]);
-    const facts = { summary: '', changed, spend: NOTHING_SPENT, work_ms: 0 };
+    const facts = { summary: '', changed, ledger: {}, spend: NOTHING_SPENT, work_ms: 0 };
     log({ type: 'child.finished', child_id: pick(...state.openChildren), ...facts, ...end });
   };
 

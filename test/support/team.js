@@ -60,3 +60,9 @@ export function signal() {
   });
   return Object.assign(sent, { send });
 }
+
+/** The files of a project with the pipeline `own`. */
+export const defining = (steps, more) => ({
+  '.agency/pipelines/own.yaml': JSON.stringify({ id: 'own', summary: 'Our own.', steps }),
+  ...more,
+});

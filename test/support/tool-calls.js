@@ -23,6 +23,7 @@ export async function callerIn(root, { hide = [], spec, ...more } = {}) {
 
   const context = {
     ...{ role: 'executor', workspace, ledger: newLedger(Date.now() + 1000), policy: [] },
+    seen: new Map(),
     ...{ grants: async () => new Set(), signal: new AbortController().signal, ...more },
   };
   const registry = new ToolRegistry(BUILT_IN_TOOLS);

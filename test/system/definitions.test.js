@@ -5,13 +5,18 @@ import { writeFiles } from '../support/files.js';
 import { CHECKOUT, freshLab, sharedLab, sleeper, testedBy } from '../support/lab.js';
 import { has } from '../support/needs.js';
 import { done, write } from '../support/scripted-model.js';
-import { agentOf, approves, objects, pathOf, promptsOf, says, team } from '../support/team.js';
+import {
+  agentOf,
+  approves,
+  defining,
+  objects,
+  pathOf,
+  promptsOf,
+  says,
+  team,
+} from '../support/team.js';
 
 const lab = sharedLab();
-const defining = (steps, more) => ({
-  '.agency/pipelines/own.yaml': JSON.stringify({ id: 'own', summary: 'Our own.', steps }),
-  ...more,
-});
 const submit = (steps, script, files) =>
   lab.submit(script, { pipeline: 'own', files: defining(steps, files) });
 const run = async (...args) => (await submit(...args)).finished();
@@ -112,7 +117,60 @@ test('parallel branches join with the worst of their verdicts', async () => {
   const reviewer = ({ raw }) => (raw.includes('SPEED') ? objects('f', 'Slow.') : approves);
   const task = await run(steps, team({ reviewer }));
   expect(pathOf(task)).toEqual(['panel request_changes', 'mend done']);
+  expect((await task.agency('watch')).stdout).toContain(
+    'speed: Changes are requested:\n- f:1: Slow.',
+  );
   expect(promptsOf(task.model.requests[2])[0]).toMatch(/speed: Changes.*Slow.*safety: Approved/s);
+});
+
+test("a branch's verdict may have any name", async () => {
+  const output = { type: 'object', properties: { verdict: { enum: ['approved', 'rejected'] } } };
+  const steps = {
+    look: { parallel: { a: { agent: 'judge' } }, next: { approved: 'fail', rejected: 'succeed' } },
+  };
+  const files = {
+    '.agency/agents/judge.yaml': JSON.stringify({ id: 'judge', summary: 's', output }),
+  };
+  const task = await run(steps, [says({ verdict: 'rejected' })], files);
+  expect(task.record).toMatchObject({ status: 'succeeded', summary: 'a: verdict: rejected' });
+});
+
+test('an agent that works in two steps is told each time which it is in', async () => {
+  const steps = {
+    draft: {
+      agent: 'coder',
+      prompt: 'Draft.',
+      max_rounds: 2,
+      next: { done: 'cut', exhausted: 'succeed' },
+    },
+    cut: { agent: 'coder', prompt: 'Cut.', next: { done: 'draft' } },
+  };
+  expect(promptsOf((await run(steps, [])).model.requests.at(-1)).slice(1)).toEqual([
+    'Cut.',
+    'Draft.',
+    'Cut.',
+  ]);
+});
+
+test('--agent can be one with verdicts, in the place of one that is second in a list', async () => {
+  const files = defining({ work: { agent: ['answerer', 'coder'], next: { done: 'succeed' } } });
+  const task = await lab.run([approves], { pipeline: 'own', agent: 'reviewer', files });
+  expect(pathOf(task)).toEqual(['work approve']);
+});
+
+test('a secret in a note is masked, and one in a pipeline is refused', async () => {
+  const token = `ghp_${'a1B2c3D4e5'.repeat(3)}abcdef`;
+  const work = { agent: 'coder', next: { done: 'succeed' } };
+  const task = await submit({ look: { ask: 'Go?', next: { approved: 'work' } }, work }, [
+    { status: 400 },
+  ]);
+  await task.answer('approved', `Use ${token}`);
+  const retry = await (await (await task.finished()).retry([], { note: `Or ${token}` })).finished();
+  expect(retry.model.requests[0].raw).toMatch(/Use \[secret:.*Or \[secret:/);
+  expect(JSON.stringify([task.events, retry.events])).not.toContain(token);
+  await expect(
+    submit({ ship: { run: `TOKEN=${token} make`, next: { passed: 'succeed' } } }, []),
+  ).rejects.toThrow('looks like a secret');
 });
 
 test('work that no step checks is not verified', async () => {
@@ -137,6 +195,21 @@ describe.runIf(has('namespaces'))('with commands', () => {
     });
   });
 
+  test('what changes while a gate waits is checked', async () => {
+    const steps = {
+      test: { check: 'tests', next: { passed: 'look' } },
+      look: { ask: 'Keep?', next: { approved: 'succeed' } },
+    };
+    const task = await submit(steps, [], testedBy('test ! -e bad'));
+    await task.question();
+    writeFiles(task.directory, { bad: '' });
+    await task.answer('approved');
+    await expect
+      .poll(() => task.call('task.events'))
+      .toContainEqual(expect.objectContaining({ exit_code: 1 }));
+    expect((await task.call('task.get')).status).not.toBe('succeeded');
+  });
+
   test("what a step's command changes is the task's, and its exit code picks the way", async () => {
     const steps = {
       make: { run: 'echo x > made; exit 3', next: { passed: 'fail', failed: 'branch' } },
@@ -159,7 +232,7 @@ describe.runIf(has('namespaces'))('with commands', () => {
     await expect.poll(count).toBe(1);
     await own.killServer();
     await own.startServer();
-    expect([(await task.question()).kind, task.file('shipped')]).toEqual(['interrupted', 'x\n']);
+    expect([(await task.question()).kind, task.file('shipped')]).toEqual(['repeat', 'x\n']);
     writeFiles(task.directory, { again: '' });
     await task.answer('approved');
     expect((await task.finished()).file('shipped')).toBe('x\nx\n');

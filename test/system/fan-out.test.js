@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { readFiles } from '../support/files.js';
-import { freshLab, LabTask, never, sharedLab, testedBy } from '../support/lab.js';
+import { freshLab, LabTask, never, providerOf, sharedLab, testedBy } from '../support/lab.js';
 import { has } from '../support/needs.js';
-import { done, edit, read, write } from '../support/scripted-model.js';
+import { call, done, edit, read, write } from '../support/scripted-model.js';
 import {
   approves,
   pathOf,
@@ -214,6 +214,34 @@ describe.runIf(has('namespaces'))("a step's check", () => {
     );
   });
 
+  test('leaves its log for the planner to read', async () => {
+    const reads = (request) =>
+      call('read_log', { ref: /ref "(\w+)"/.exec(promptsOf(request).at(-1))[1], pattern: '^777$' });
+    const task = await change({
+      planner: [checked(5, 'seq 2000; false'), reads, plans({ id: 'rest', goal: 'Go.' })],
+    });
+    expect(task.results[0]).toMatchObject({ status: 'ok', output: expect.stringContaining('777') });
+  });
+
+  test('may remove what an earlier job made, unasked', async () => {
+    const steps = separateSteps(5).map((step) =>
+      step.id === 's2' ? { ...step, after: ['s1'], check: 'rm f1' } : step,
+    );
+    const task = await change({ planner: plans(...steps), coder: writesItsFile });
+    expect([task.record.status, task.file('f1')]).toEqual(['succeeded', undefined]);
+  });
+
+  test('is not run again after a crash', async () => {
+    const own = await freshLab().startServer();
+    const task = await own.submit(team({ planner: checked(1, 'echo ran >> runs; sleep 600') }), {
+      pipeline: 'change',
+    });
+    await expect.poll(() => task.file('runs')).toBe('ran\n');
+    await own.killServer();
+    await own.startServer();
+    expect((await task.finished()).file('runs')).toBe('ran\n');
+  });
+
   test("is judged as a model's command, and the root shows the question", async () => {
     const task = await submit({ planner: checked(5, 'rm mine') }, { files: { mine: 'x' } });
     expect(await task.question()).toMatchObject({ title: '$ rm mine' });
@@ -275,4 +303,19 @@ test('after a restart that lost the key, watching the root lets all of its jobs 
   await own.startServer();
   await expect.poll(() => own.client.call('approval.list', {})).toHaveLength(5);
   expect(await own.agency(['watch', json.task_id], options)).toMatchObject({ code: 0 });
+});
+
+test("a job is not shown another agent's key", async () => {
+  const own = freshLab();
+  const key = 'madeupreviewerkeyvalue';
+  const model = await own.model(
+    team({ planner: plans(...separateSteps(5)), coder: [read('notes')] }),
+  );
+  const providers = { a: providerOf(model), b: { ...providerOf(model), api_key_env: 'B_KEY' } };
+  own.configure({ providers, models: { default: 'a/model', reviewer: 'b/model' } });
+  await own.agency(['run', '--pipeline', 'change', 'Go.'], {
+    cwd: own.project({ notes: `use ${key}` }),
+    env: { B_KEY: key },
+  });
+  expect(requestsOf(model, 'coder').at(-1).results[0]).toMatch(/^use \[secret:/);
 });

@@ -1,8 +1,18 @@
 import { describe, expect, test } from 'vitest';
+import { writeFiles } from '../support/files.js';
 import { freshLab, never, sharedLab, sleeper, testedBy } from '../support/lab.js';
 import { has } from '../support/needs.js';
 import { done, edit, read, shell, write } from '../support/scripted-model.js';
-import { agentOf, pathOf, promptsOf } from '../support/team.js';
+import {
+  agentOf,
+  defining,
+  pathOf,
+  plans,
+  promptsOf,
+  separateSteps,
+  stepOf,
+  team,
+} from '../support/team.js';
 
 const lab = sharedLab();
 const refused = { status: 400, error: 'no such model' };
@@ -67,7 +77,75 @@ test('a retry works in the same worktree', async () => {
   expect(task.file('a')).toBe('2');
 });
 
+test('a retry of a worktree task that has no changes yet has a whole copy', async () => {
+  const task = await lab.submit([never], { files: { a: 'mine' }, worktree: true });
+  await expect.poll(() => task.model.requests).toHaveLength(1);
+  const retry = await (await task.retry([write('b', ''), read('a')])).finished();
+  await retry.agency('merge');
+  expect([retry.model.results()[1], task.file('a'), task.file('b')]).toEqual(['mine', 'mine', '']);
+});
+
+test('a retry that changes nothing more still has its changes', async () => {
+  const task = await lab.run([write('a', '1'), refused]);
+  expect((await (await task.retry([])).finished()).record.has_changes).toBe(true);
+});
+
+test('what a person has refused at a gate comes to that gate again', async () => {
+  const files = defining({
+    plan: { agent: 'planner', max_rounds: 2, next: { done: 'look' } },
+    look: { ask: 'This plan?', next: { approved: 'code' } },
+    code: { agent: 'coder', plan: {}, next: { done: 'again' } },
+    again: { when: { attached: false }, next: { yes: 'plan', no: 'succeed' } },
+  });
+  const script = team({ planner: () => plans({ id: 'a', goal: 'Go.' }) });
+  const task = await lab.submit(script, { pipeline: 'own', files });
+  await task.answer('approved');
+  await task.answer('rejected');
+  const retry = await (await task.finished()).retry(script);
+  expect([(await retry.question()).title, retry.model.requests.map(agentOf)]).toEqual([
+    'This plan?',
+    ['planner'],
+  ]);
+});
+
 describe.runIf(has('namespaces'))('with commands', () => {
+  test('a verdict from before the retry is not relied on', async () => {
+    const parts = { planner: plans({ id: 'a', goal: 'Go.' }), reviewer: refused };
+    const task = await lab.run(team(parts), {
+      pipeline: 'change',
+      files: testedBy('test ! -e bad'),
+    });
+    writeFiles(task.directory, { bad: '' });
+    const retry = await task.retry(team({}));
+    expect(await retry.question()).toMatchObject({ kind: 'checks' });
+  });
+
+  test('the tests that the first attempt has hidden still run', async () => {
+    const task = await lab.run([edit('package.json', '"test"', '"other"'), refused], {
+      files: { 'package.json': '{"scripts":{"test":"true"}}' },
+    });
+    const retry = await (await task.retry([])).finished();
+    expect(retry.record.status).toBe('failed');
+  });
+
+  test('work of several jobs that a person has refused goes to a coder, and no job is undone alone', async () => {
+    const files = { 'package.json': '{"scripts":{"test":"exit 1"}}' };
+    const coder = (request) =>
+      stepOf(request) === 'f1' ? [edit('package.json', 'exit 1', 'true')] : done;
+    const script = team({ planner: plans(...separateSteps(5)), coder });
+    const task = await lab.submit(script, { pipeline: 'change', files });
+    await task.answer('rejected', 'Mend the code instead.');
+    const [{ child_id }] = (await task.finished()).eventsOf('child.started');
+    await expect(task.call('task.undo', { task_id: child_id })).rejects.toThrow('part of another');
+    const retry = await task.retry(script);
+    await retry.question();
+    const [first] = retry.model.requests;
+    expect([agentOf(first), first.raw]).toEqual([
+      'coder',
+      expect.stringContaining('Mend the code instead.'),
+    ]);
+  });
+
   test('every call has one result after a cancel between a call and its result', async () => {
     const { command, count } = sleeper();
     const task = await lab.submit([{ calls: [...shell(command).calls, ...read('.').calls] }]);

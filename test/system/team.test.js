@@ -74,6 +74,10 @@ describe.runIf(has('namespaces'))('the change pipeline', () => {
     expect(heardBy('coder', 2)).toContain('FINDING');
     expect(requestsOf(task.model, 'tester')).toEqual([]);
     expect(requestsOf(task.model, 'planner')[0].tools).not.toContain('edit_file');
+    expect(promptsOf(task.model.requests.at(-1)).at(-1)).toMatch(
+      /^Changed since(?!.*sum\.js).*\+NOTES: sum.*Mended the notes/s,
+    );
+    expect((await task.agency('receipt')).stdout).toMatch(/verdict:\s+`+\w*\s+Approved/);
     // Each is told a thing once.
     expect(
       promptsOf(task.model.requests.at(-1))
@@ -151,8 +155,7 @@ test('the reviewer is shown no secret, and can read the rest of a long diff', as
       planner: onePlan,
       coder: [edit('.env', 'PORT=1', 'PORT=2'), write('long.txt', long)],
       reviewer: [
-        (request) =>
-          call('read_log', { ref: /diff\d+/.exec(request.raw)[0], pattern: 'line 8999' }),
+        (request) => call('read_log', { ref: /log\d+/.exec(request.raw)[0], pattern: 'line 8999' }),
         approves,
       ],
     },
@@ -242,7 +245,7 @@ describe.runIf(has('namespaces'))('the review pipeline', () => {
     return promptsOf(task.model.requests[0])[0];
   };
 
-  test('takes uncommitted work, else the branch, else the last commit', async () => {
+  test('takes the branch with its uncommitted work, or else the last commit', async () => {
     const directory = commitAll(lab.project({ f: 'one\n' }));
     git(directory, 'branch', '-M', 'main');
     const commit = (text) => git(writeFiles(directory, { f: text }), 'commit', '-am', text);
@@ -252,14 +255,27 @@ describe.runIf(has('namespaces'))('the review pipeline', () => {
     commit('three\n');
     commit('four\n');
     expect(await shownFor(directory)).toContain('-two\n+four');
-    writeFiles(directory, { f: 'five\n', added: '' });
-    expect(await shownFor(directory)).toMatch(/-four\n\+five.*not shown: added/s);
+    writeFiles(directory, { f: 'five\n', added: '', '.agency/config.yaml': '' });
+    expect(await shownFor(directory)).toMatch(
+      /\(two\).*:\nNew, and not shown: added\ndiff.*-two\n\+five/s,
+    );
+    expect(await shownFor(directory, { goal: 'Review the last commit' })).toContain(
+      '-three\n+four',
+    );
+    expect(await shownFor(lab.project())).toContain('there is no diff');
   });
 
   test('takes a piped diff, and tells the reviewer of failing tests without asking anyone', async () => {
     const attachment = 'diff --git a/f b/f\n--- a/f\n+++ b/f\n@@ -1 +1 @@\n-a\n+PIPED\n';
-    const shown = await shownFor(lab.project(testedBy('echo FAULT; false')), { attachment });
+    const shown = await shownFor(lab.project(testedBy('echo FAULT | tee report; false')), {
+      attachment,
+    });
     expect(shown).toMatch(/failed\.\nFAULT.*\+PIPED/s);
+  });
+
+  test('fails if it may not look for the diff', async () => {
+    const task = await lab.run([approves], { pipeline: 'review', role: 'reader' });
+    expect([task.record.status, task.model.requests]).toEqual(['failed', []]);
   });
 
   test('prints the findings, and not their JSON', async () => {

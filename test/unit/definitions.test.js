@@ -33,7 +33,16 @@ test.each([
     ':6: steps.a.max_round: unknown key; use one of: agent,',
   ],
   [steps('a:', '  check: test', '  next: { passed: succeed }'), ':5: steps.a.check:'],
-  [steps('a: { agent: coder }'), ':4: steps.a.next:'],
+  [steps('a: { agent: coder }'), ':4: steps.a.next: write it as { OUTCOME: STEP }'],
+  [
+    steps('a: { agent: coder, run: make, next: { done: succeed } }'),
+    'does not go with the other keys',
+  ],
+  [
+    steps('a: { agent: reviewer, next: { done: succeed } }'),
+    'use one of: approve, request_changes',
+  ],
+  ['id: p\nsummary: a: b', ':2: Nested mappings are not allowed in compact mappings; put'],
   [`${steps(last)}\nstart: a`, ':5: start: there is no step "a"'],
   [`${steps(last)}\nstarts: z`, ':5: starts: unknown key; use one of: id,'],
   [steps('a: { agent: coder, inputs: [dif], next: { done: succeed } }'), 'there is no input "dif"'],
@@ -67,7 +76,7 @@ test.each([
   ],
   [steps(last).replace('id: p', 'id: q'), ':1: id: make it "p"'],
   ['id: p\nsummary: s\nchoose: []\notherwise: p', ':4: otherwise: there is no pipeline "p"'],
-  ['', 'p.yaml:1: id:'],
+  ['', 'p.yaml:1: id: it is missing'],
 ])('a pipeline is refused: %s', (text, message) => {
   expect(() => shelvesWith({ '.agency/pipelines/p.yaml': text }).pipelines.get('p')).toThrow(
     message,
@@ -76,7 +85,8 @@ test.each([
 
 test.each([
   ['tools: [read_file,\n  apply_changes]', ':4: tools.1: there is no tool "apply_changes"'],
-  ['output: report', ':3: output:'],
+  ['output: report', ':3: output: use plan, review, or a schema'],
+  ['output: { properties: {} }', 'use plan, review, or a schema'],
   [
     'output:\n  type: object\n  properties:\n    a: { pattern: "(a+)+" }',
     ':6: output.properties.a.pattern: unknown key; use one of: type,',

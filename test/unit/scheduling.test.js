@@ -24,6 +24,22 @@ test('an agent makes no more calls in any minute than its limit, and all get the
   expect(new Set(gaps)).toEqual(new Set([60]));
 });
 
+test('a burst passes over an agent that is full, and another of its name holds nobody up', () => {
+  const load = new AgentLoad(Date.now);
+  const [one, spare] = [
+    { id: 'a', limits: { concurrency: 1 } },
+    { id: 'b', limits: {} },
+  ];
+  const ticket = (taskId) => ({ teamId: 't', taskId, priority: 'P1' });
+  expect(['x', 'y', 'x'].map((id) => load.pick(ticket(id), [one, spare]).id)).toEqual([
+    'a',
+    'b',
+    'a',
+  ]);
+  expect(load.admit(ticket('z'), one, () => {})).toBe(false);
+  expect(load.admit(ticket('w'), { id: 'a', limits: {} }, () => {})).toBe(true);
+});
+
 test("a job's time-out is twice the mean of like jobs, the newest weighing most, and a buffer", () => {
   const after = (...times) =>
     timeoutAfter(

@@ -55,7 +55,7 @@ export function addTaskCommands(context: Context): void {
 /** A job shows in its parent's status and cost, and in `agency trace`. */
 function describeTasks(all: TaskRecord[]): string {
   const tasks = all.filter(({ job }) => !job);
-  if (tasks.length === 0) return 'No tasks. Start one with: agency run "TASK"';
+  if (tasks.length === 0) return 'No tasks to list. Start one with: agency run "TASK"';
   const rows = tasks.map(({ task_id, status, created_at, usage, title }) => {
     return [shortId(task_id), status, ago(created_at), describeCost(usage), title];
   });

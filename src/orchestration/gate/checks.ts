@@ -25,7 +25,7 @@ export function continueChecks(state: TaskState, step: string): Action {
   for (const { index, check } of dueChecks(state)) {
     const result = resultOf(state, 'check', index);
     if (!result) return requestCommand(state, 'check', check, index);
-    if (exitOf(result) === 'failed' && !state.baselines.has(index)) {
+    if (exitOf(result) === 'failed' && !state.testing.baselines.has(index)) {
       return requestCommand(state, 'baseline', check, index);
     }
   }

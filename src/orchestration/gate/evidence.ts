@@ -21,7 +21,10 @@ export async function gatherEvidence(team: TeamStore, state: TaskState): Promise
 
   // Before any agent has worked, there is no before and after.
   for (const { index, check } of hasWorked(state) ? dueChecks(state) : []) {
-    const [baseline, result] = [state.baselines.get(index), resultOf(state, 'check', index)];
+    const [baseline, result] = [
+      state.testing.baselines.get(index),
+      resultOf(state, 'check', index),
+    ];
     if (!baseline || !result || exitOf(baseline) !== 'failed') continue;
     const { compareFailures, testsRun } = await import('./failures.ts');
     const [before, after] = [await wholeOutput(blobs, baseline), await wholeOutput(blobs, result)];
@@ -39,8 +42,8 @@ export async function gatherEvidence(team: TeamStore, state: TaskState): Promise
   return { failures, doubts };
 }
 
-function hasWorked({ conversations, ledger }: TaskState): boolean {
-  return conversations.size > 0 || ledger.changed.size > 0;
+function hasWorked({ conversations, record }: TaskState): boolean {
+  return conversations.size > 0 || record.has_changes;
 }
 
 /** Every change counts here, even a doubtful one: a test run could itself rewrite the tests. */

@@ -1,6 +1,6 @@
 import type { EventDraft } from '../../protocol/events.ts';
 import type { CheckRun } from '../../protocol/task.ts';
-import { listed, plural } from '../../protocol/text.ts';
+import { headline, listed, plural } from '../../protocol/text.ts';
 import type { ToolResult } from '../../protocol/tools.ts';
 import { stepNamed } from '../pipelines/exits.ts';
 import { hasRoundsLeft } from '../pipelines/transitions.ts';
@@ -71,7 +71,8 @@ function judgeRun(state: TaskState, { index, check, files }: DueCheck, { failure
   const result = resultOf(state, 'check', index) as ToolResult;
   const comparison = failures.get(index);
   const outcome = comparison?.fresh.length === 0 ? 'old_failures' : exitOf(result);
-  const run: CheckRun = { name: check.name, command: check.command, outcome, files };
+  const failing = comparison?.fresh.slice(0, 3).map((name) => headline(name, 200));
+  const run: CheckRun = { name: check.name, command: check.command, outcome, files, failing };
   return { run, result, comparison };
 }
 
@@ -111,7 +112,8 @@ function outcomeOf(checks: CheckRun[], { doubts }: Evidence, lastChance: boolean
 /** Whether agents have had their say on old failures, or cannot have one. */
 function isLastChance(state: TaskState, step: string): boolean {
   const { pipeline } = state.spec;
-  if (state.declined || state.verdict?.outcome === 'old_failures') return true;
+  const { declined, verdict } = state.testing;
+  if (declined || verdict?.outcome === 'old_failures') return true;
   return [step, stepNamed(pipeline, step)?.next.failed ?? 'fail'].some((id) => {
     const next = stepNamed(pipeline, id);
     return !next || !hasRoundsLeft(state, id, next);

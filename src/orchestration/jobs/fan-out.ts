@@ -5,8 +5,9 @@ import type { TaskAgent } from '../../protocol/task.ts';
 import { listed } from '../../protocol/text.ts';
 import { type Action, append, fail } from '../actions.ts';
 import type { TaskState } from '../task-state.ts';
-import { type Job, shareFiles } from './jobs.ts';
-import type { Standing } from './standing.ts';
+import { Claims } from './claims.ts';
+import type { JobState } from './job-state.ts';
+import type { Job } from './jobs.ts';
 
 /** Starts the jobs that can run now, and joins them once all have ended. */
 export function continueFanOut(
@@ -15,8 +16,8 @@ export function continueFanOut(
   step: AgentStep | ParallelStep,
   jobs: Job[],
 ): Action {
-  const withStatus = (status: Standing['status']) =>
-    jobs.filter((job) => statusOf(state, job) === status);
+  const withStatus = (status: JobState['status']) =>
+    jobs.filter((job) => statusOf(state, job.id) === status);
   const running = withStatus('running');
   const [setback] = [...withStatus('failed'), ...withStatus('stuck')];
 
@@ -25,17 +26,17 @@ export function continueFanOut(
   if (ready.length > 0) return { kind: 'start_jobs', jobs: ready };
   if (running.length > 0) return { kind: 'rest' };
 
-  const done = withStatus('done');
+  const done = withStatus('done').map((job) => job.id);
   const end = (outcome: string, ...parts: string[]) =>
     append({ type: 'step.finished', step: id, outcome, summary: parts.join('\n') });
   if (!setback) return end(worstVerdict(state, done), reportOn(state, done));
 
-  const { status, summary, failure } = state.jobs.get(setback.id) as Standing;
+  const { status, summary, failure } = state.jobs.get(setback.id) as JobState;
   const cause = `${setback.id} did not succeed. ${summary}`;
   const outcome = status === 'stuck' && step.next.replan ? 'replan' : 'failed';
   // The step stays open, so that a retry keeps the jobs that are done.
   if (!step.next[outcome]) return fail(cause, failure);
-  const left = jobs.filter((job) => !done.includes(job)).map((job) => job.id);
+  const left = jobs.map((job) => job.id).filter((job) => !done.includes(job));
   const advice = outcome === 'replan' ? ' Plan only what remains.' : '';
   return end(
     outcome,
@@ -45,7 +46,7 @@ export function continueFanOut(
   );
 }
 
-function statusOf(state: TaskState, { id }: Job): Standing['status'] {
+function statusOf(state: TaskState, id: string): JobState['status'] {
   return state.jobs.get(id)?.status ?? 'due';
 }
 
@@ -62,31 +63,31 @@ export function filesOf({ jobs, spec }: TaskState, { id, files }: Job): string[]
 function readyAmong(state: TaskState, jobs: Job[], running: Job[]): Job[] {
   const isAlone = ({ id }: Job) => state.jobs.get(id)?.alone;
   if (running.some(isAlone)) return [];
-  const open = jobs.filter((job) => statusOf(state, job) !== 'done');
-  const files = new Map(open.map((job) => [job, filesOf(state, job)]));
-  const overlap = (a: Job, b: Job) => shareFiles(files.get(a) ?? [], files.get(b) ?? []);
-
-  const ready = open.filter((job, index) => {
-    if (running.includes(job)) return false;
-    const { behind = [] } = state.jobs.get(job.id) ?? {};
-    const blocks = (other: Job) => job.after.includes(other.id) || overlap(job, other);
-    const holdsUp = (other: Job) => behind.includes(other.id) || blocks(other);
-    return !open.slice(0, index).some(blocks) && !running.some(holdsUp);
-  });
+  const taken = new Claims(running.flatMap((job) => filesOf(state, job)));
+  const ready: Job[] = [];
+  for (const job of jobs.filter(({ id }) => statusOf(state, id) === 'due')) {
+    const files = filesOf(state, job);
+    const waits =
+      job.after.some((id) => statusOf(state, id) !== 'done') ||
+      state.jobs.get(job.id)?.behind.some((id) => statusOf(state, id) === 'running') ||
+      files.some((file) => taken.touch(file));
+    if (!waits) ready.push(job);
+    taken.add(files);
+  }
   const together = ready.filter((job) => !isAlone(job));
   return together.length > 0 || running.length > 0 ? together : ready.slice(0, 1);
 }
 
-export function reportOn(state: TaskState, jobs: readonly Pick<Job, 'id'>[]): string {
-  const lines = jobs.map(({ id }) => {
-    const { summary, changed } = state.jobs.get(id) as Standing;
+export function reportOn(state: TaskState, ids: readonly string[]): string {
+  const lines = ids.map((id) => {
+    const { summary, changed } = state.jobs.get(id) as JobState;
     return `${id}: ${summary}${changed.length > 0 ? ` [changed: ${listed(changed)}]` : ''}`;
   });
   return lines.join('\n');
 }
 
-function worstVerdict({ jobs, spec }: TaskState, done: Job[]): string {
-  const standings = done.map(({ id }) => jobs.get(id) as Standing);
-  const verdicts = verdictsOf(spec.agents[standings[0]?.agent ?? ''] as TaskAgent);
-  return verdicts.findLast((each) => standings.some(({ outcome }) => outcome === each)) ?? 'done';
+function worstVerdict({ jobs, spec }: TaskState, done: string[]): string {
+  const states = done.map((id) => jobs.get(id) as JobState);
+  const verdicts = verdictsOf(spec.agents[states[0]?.agent ?? ''] as TaskAgent);
+  return verdicts.findLast((each) => states.some(({ outcome }) => outcome === each)) ?? 'done';
 }

@@ -3,7 +3,7 @@ import { isFinished } from '../../protocol/task-record.ts';
 import type { TeamStore } from '../../store/store.ts';
 import { loadState } from '../carry-over.ts';
 import type { TaskState } from '../task-state.ts';
-import { shareFiles } from './jobs.ts';
+import { Claims } from './claims.ts';
 
 /** Whether a job that wants this file must give way to a sibling. */
 export async function isHeldByAnother(
@@ -12,19 +12,19 @@ export async function isHeldByAnother(
   path: string,
 ): Promise<boolean> {
   const { root_id, parent_id, task_id } = job.record;
-  if (!job.spec.assignment || holds(job, path)) return false;
+  if (!job.spec.assignment || hasClaim(job, path)) return false;
   for (const other of await team.records.tree(root_id)) {
     const isSibling = other.job && other.parent_id === parent_id && other.task_id !== task_id;
     if (!isSibling || isFinished(other.status)) continue;
-    if (holds(await loadState(team.log, other.task_id), path)) return true;
+    if (hasClaim(await loadState(team.log, other.task_id), path)) return true;
   }
   return false;
 }
 
 /** A job holds the files that it was given, and those that it has changed, until it ends. */
-function holds({ spec, ledger, calls, ending }: TaskState, path: string): boolean {
+function hasClaim({ spec, ledger, calls, ending }: TaskState, path: string): boolean {
   const intent = calls[0]?.intent;
   const isWriting = intent?.kind === 'write' && intent.changes.some((each) => each.path === path);
-  const given = shareFiles(spec.assignment?.files ?? [], [resolve(spec.workspace.root, path)]);
+  const given = new Claims(spec.assignment?.files ?? []).touch(resolve(spec.workspace.root, path));
   return !ending && (given || isWriting || ledger.changed.has(path));
 }

@@ -3,9 +3,8 @@ import { canEdit } from '../../agents/output.ts';
 import type { AgentStep, ParallelStep, Work } from '../../protocol/pipelines.ts';
 import type { PlanStep } from '../../protocol/plans.ts';
 import type { TaskAgent, TaskSpec } from '../../protocol/task.ts';
-import { isWithin } from '../../workspace/paths.ts';
-import { candidatesFor } from '../pipelines/exits.ts';
-import type { TaskState } from '../task-state.ts';
+import { candidatesFor, carriesOutPlan } from '../pipelines/exits.ts';
+import { planUnderWay, type TaskState } from '../task-state.ts';
 
 /** One share of a step, for a child task. */
 export interface Job extends Work {
@@ -17,10 +16,7 @@ export interface Job extends Work {
 }
 
 /** The step's jobs, each after those that it needs, or nothing if one agent does all of it. */
-export function jobsOf(
-  { plan, spec }: TaskState,
-  step: AgentStep | ParallelStep,
-): Job[] | undefined {
+export function jobsOf(state: TaskState, step: AgentStep | ParallelStep): Job[] | undefined {
   if ('parallel' in step) {
     return Object.entries(step.parallel).map(([id, work]) => ({
       ...work,
@@ -29,6 +25,7 @@ export function jobsOf(
       after: [],
     }));
   }
+  const plan = planUnderWay(state);
   if (!step.plan || !plan) return undefined;
   const isSpecial = ({ agent }: PlanStep) => agent && !candidatesFor(step).includes(agent);
   if (plan.length <= step.plan.split_above && !plan.some(isSpecial)) return undefined;
@@ -38,7 +35,7 @@ export function jobsOf(
     const { id, after } = planned;
     // A pattern counts as the folder that it starts in.
     const files = planned.files.map((file) =>
-      resolve(spec.workspace.directory, file.replace(/[^/]*\*.*/s, '')),
+      resolve(state.spec.workspace.directory, file.replace(/[^/]*\*.*/s, '')),
     );
     const agent = (isSpecial(planned) && planned.agent) || step.agent;
     return { id, agent, inputs, prompt, files, after, planned };
@@ -47,13 +44,7 @@ export function jobsOf(
 
 /** Those whom a plan can name, the usual one first. */
 export function workersOf({ pipeline, agents }: TaskSpec): TaskAgent[] {
-  const usual = Object.values(pipeline.steps).flatMap((step) =>
-    'plan' in step && step.plan ? candidatesFor(step) : [],
-  );
+  const usual = Object.values(pipeline.steps).filter(carriesOutPlan).flatMap(candidatesFor);
   const able = Object.values(agents).filter(canEdit);
   return [...new Set([...usual.map((id) => agents[id] as TaskAgent), ...able])];
-}
-
-export function shareFiles(some: readonly string[], others: readonly string[]): boolean {
-  return some.some((one) => others.some((two) => isWithin(one, two) || isWithin(two, one)));
 }

@@ -1,7 +1,7 @@
-import type { PipelineDefinition, Step, Work } from '../../protocol/pipelines.ts';
+import type { AgentStep, PipelineDefinition, Step, Work } from '../../protocol/pipelines.ts';
 
 /** Outcomes that fail the task, unless the step says where they lead. */
-export const SETBACKS = ['failed', 'replan', 'rejected', 'exhausted'];
+const SETBACKS = ['failed', 'replan', 'rejected', 'exhausted'];
 
 export function stepNamed({ steps }: PipelineDefinition, name: string): Step | undefined {
   return Object.hasOwn(steps, name) ? steps[name] : undefined;
@@ -11,10 +11,14 @@ export function startOf({ start, steps }: PipelineDefinition): string {
   return start ?? Object.keys(steps)[0] ?? 'succeed';
 }
 
-/** An outcome that is no setback, and has no exit of its own, takes that of `done` or `passed`. */
+/** A result of the checks that is no failure, and has no exit of its own, takes that of `passed`. */
 export function targetOf({ next }: Step, outcome: string): string | undefined {
   if (Object.hasOwn(next, outcome)) return next[outcome];
-  return SETBACKS.includes(outcome) ? 'fail' : (next.done ?? next.passed);
+  return SETBACKS.includes(outcome) ? 'fail' : next.passed;
+}
+
+export function carriesOutPlan(step: Step | undefined): step is AgentStep {
+  return step !== undefined && 'plan' in step && step.plan !== undefined;
 }
 
 /** What agents do in this step. */

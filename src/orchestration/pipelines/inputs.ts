@@ -3,26 +3,35 @@ import { describeChecks, describeGoal, describeProject, tagged } from '../../age
 import { digest } from '../../memory/digest.ts';
 import { isOwnChange, netChanges } from '../../protocol/changes.ts';
 import { listed } from '../../protocol/text.ts';
+import { nextRef } from '../../tools/ledger.ts';
 import { workspaceOf } from '../calls.ts';
-import { changedPaths } from '../gate/checks.ts';
 import { changesOf } from '../history.ts';
 import type { Drive } from '../runtime.ts';
+import type { StepResult, TaskState } from '../task-state.ts';
 
-/** One part of a prompt. An agent is given each `key` once. One without a key is always news. */
+/** One part of a prompt. An agent is not told the version of a topic that it heard last. */
 export interface Section {
-  key?: string;
+  topic?: string;
+  version?: string;
   text: string;
   /** The agent whose own words these are. */
   author?: string;
   logs?: Record<string, string>;
 }
 
-/** Each input as it is now. Those that have nothing to say are left out. */
-export async function gatherInputs(names: readonly string[], drive: Drive): Promise<Section[]> {
+/** Each input as it is now. `told` has the version of each topic that its reader knows. */
+export async function gatherInputs(
+  names: readonly string[],
+  drive: Drive,
+  told: ReadonlyMap<string, string> = new Map(),
+): Promise<Section[]> {
   const sections = new Map<string, Section>();
   for (const name of names) {
-    const section = await inputNamed(name, drive);
-    if (section?.text) sections.set(section.key ?? name, section);
+    const section =
+      name === 'diff'
+        ? await diffSince(told.get(name), drive)
+        : inputNamed(name, drive.journal.state);
+    if (section) sections.set(section.topic ?? name, section);
   }
   return [...sections.values()];
 }
@@ -30,49 +39,59 @@ export async function gatherInputs(names: readonly string[], drive: Drive): Prom
 export function joined(sections: readonly Section[]) {
   const logs = sections.flatMap((section) => Object.entries(section.logs ?? {}));
   return {
-    text: sections.map(({ text }) => text).join('\n\n'),
+    text: sections.flatMap(({ text }) => text || []).join('\n\n'),
     logs: logs.length > 0 ? Object.fromEntries(logs) : undefined,
   };
 }
 
-async function inputNamed(name: string, drive: Drive): Promise<Section | undefined> {
-  const { state } = drive.journal;
+export function versionOf({ task_id, seq }: StepResult): string {
+  return `${task_id}:${seq}`;
+}
+
+function inputNamed(name: string, state: TaskState): Section | undefined {
   switch (name) {
     case 'goal':
-      return { key: name, text: describeGoal(state.spec) };
+      return { topic: name, text: describeGoal(state.spec) };
     case 'project':
-      return { key: name, text: describeProject(state.spec) };
+      return { topic: name, text: describeProject(state.spec) };
     case 'checks':
-      return { key: name, text: describeChecks(state.spec) };
-    case 'files':
-      return { text: `Files changed so far: ${listed(changedPaths(state), ', ', 100) || 'none'}` };
-    case 'diff':
-      return diffSection(drive);
+      return { topic: name, text: describeChecks(state.spec) };
+    case 'files': {
+      const changes = [...state.ledger.changed.values()].filter(isOwnChange);
+      const files = changes.map(({ path, after }) => (after ? path : `${path} (deleted)`));
+      return { text: `Files changed so far: ${listed(files, ', ', 100) || 'none'}` };
+    }
   }
   const result = name === 'previous' ? state.handover : state.results.get(name);
   if (!result?.summary) return undefined;
-  const { task_id, seq, step, summary, agent } = result;
+  const { step, summary, agent: author } = result;
   const text = tagged('result', summary, ` of="${step}"`);
-  return { key: `${task_id}:${seq}`, text, author: agent };
+  return { topic: `result ${step}`, version: versionOf(result), text, author };
 }
 
-async function diffSection(drive: Drive): Promise<Section> {
+/** The task's changes only grow in number, so their count names a version of its diff. */
+async function diffSince(known: string | undefined, drive: Drive): Promise<Section> {
   const { team, journal } = drive;
   const { spec, record, ledger } = journal.state;
   const { renderPatch } = await import('../../workspace/changes/patch.ts');
   const { masker } = workspaceOf(drive, journal.state);
   const own = (await changesOf(team, record.task_id)).filter(isOwnChange);
+  if (Number(known) === own.length) return { text: 'No file has changed since you saw the diff.' };
 
   let patch = '';
-  for (const change of netChanges(own).filter(({ path }) => !isAbsolute(path))) {
+  for (const change of netChanges(own.slice(Number(known ?? 0)))) {
     // Some secrets are known only by the file that they stand in.
     const get = async (hash: string) => masker.maskFile(change.path, await team.blobs.get(hash));
-    patch += await renderPatch({ get }, spec.workspace.root, [change]);
+    if (!isAbsolute(change.path))
+      patch += await renderPatch({ get }, spec.workspace.root, [change]);
   }
-  if (!patch) return { text: 'No file was changed.' };
-
-  const ref = `diff${ledger.logs.size + 1}`;
+  const ref = nextRef(ledger);
   const { text, partial } = digest(patch, ref);
-  const logs = partial ? { [ref]: await team.blobs.put(Buffer.from(patch)) } : undefined;
-  return { text: tagged('diff', text.trimEnd()), logs };
+  const shown = tagged('diff', patch ? text.trimEnd() : 'No file was changed.');
+  return {
+    topic: 'diff',
+    version: String(own.length),
+    text: known ? `Changed since you saw the diff:\n${shown}` : shown,
+    logs: partial ? { [ref]: await team.blobs.put(Buffer.from(patch)) } : undefined,
+  };
 }

@@ -3,8 +3,7 @@ import type { TaskSpec } from '../../protocol/task.ts';
 import { type Action, append, fail, requestCommand } from '../actions.ts';
 import { exitOf } from '../gate/checks.ts';
 import { resultOf } from '../requests.ts';
-import type { TaskState } from '../task-state.ts';
-import { stepNamed } from './exits.ts';
+import { planUnderWay, type TaskState } from '../task-state.ts';
 
 const TIMEOUT_MS = 600_000;
 const CHANCES = 2;
@@ -15,27 +14,21 @@ export function proofsOf(steps: readonly PlanStep[], { checks }: TaskSpec): stri
   return [...commands].filter((proof) => !checks.some(({ command }) => command === proof));
 }
 
-/** The plan, if this step is to carry one out. */
-export function planOf({ spec, step = '', plan }: TaskState): PlanStep[] | undefined {
-  const definition = stepNamed(spec.pipeline, step);
-  return definition && 'plan' in definition && definition.plan ? plan : undefined;
-}
-
 /**
  * Runs the commands that the plan names for an agent's steps, and returns nothing once none fails.
- * One that cannot be run is the planner's mistake, and proves nothing either way.
+ * One that cannot be started, or that a crash cut off, proves nothing either way.
  */
 export function continueProofs(state: TaskState, step: string, agent: string): Action | undefined {
   const { spec, prompts } = state;
-  const proofs = spec.assignment?.proofs ?? proofsOf(planOf(state) ?? [], spec);
+  const proofs = spec.assignment?.proofs ?? proofsOf(planUnderWay(state) ?? [], spec);
   for (const [index, command] of proofs.entries()) {
     const result = resultOf(state, 'proof', index);
     if (!result) return requestCommand(state, 'proof', { command, timeout_ms: TIMEOUT_MS }, index);
-    if (exitOf(result) !== 'failed') continue;
+    if (result.status === 'interrupted' || exitOf(result) !== 'failed') continue;
 
     const failure = `\`${command}\` must pass, and failed:\n${result.output}`;
     if (prompts < CHANCES) {
-      const text = `${failure}\nIf the cause lies outside your part, or in the command, say so and end your turn.`;
+      const text = `${failure}\nIf the cause lies outside your part, or in the command, say so. Your last reply replaces your report, so cover all of your work.`;
       return append({ type: 'agent.prompted', agent, text });
     }
     if (spec.assignment) return fail(failure, 'unproven');

@@ -26,7 +26,7 @@ function continueCommand(state: TaskState, id: string, { run, timeout_ms }: Comm
   if (!result) return requestCommand(state, 'step', { command: run, timeout_ms });
   if (result.status === 'interrupted') {
     const title = `Run this again? $ ${run}`;
-    return { kind: 'ask_person', approval: { kind: 'interrupted', title, reason: result.output } };
+    return { kind: 'ask_person', approval: { kind: 'repeat', title, reason: result.output } };
   }
   const outcome = exitOf(result) === 'passed' ? 'passed' : 'failed';
   return append({ type: 'step.finished', step: id, outcome, summary: result.output });

@@ -19,9 +19,9 @@ const UNCHECKED: Verification = {
 
 /** Between steps: goes where the pipeline's definition sends the last outcome. */
 export function followPipeline(state: TaskState): Action {
-  const { lastStep, resumeAt, closing, spec } = state;
+  const { lastStep, resumeAt, testing, spec } = state;
   if (resumeAt || !lastStep) return goTo(state, resumeAt ?? startOf(spec.pipeline));
-  if (closing && lastStep.outcome !== 'failed') return conclude(state);
+  if (testing.closing && lastStep.outcome !== 'failed') return conclude(state);
   const step = stepNamed(spec.pipeline, lastStep.step) as Step;
   return goTo(state, targetOf(step, lastStep.outcome) ?? 'fail');
 }
@@ -57,13 +57,14 @@ function enter(state: TaskState, id: string, step: Step): Action {
 
 /** No pipeline can get round this: a verdict must be on the files as they are, and be a good one. */
 function conclude(state: TaskState): Action {
-  const { verdict, unchecked, accepted, spec, report, handover } = state;
-  if (verdict && unchecked) {
-    if (state.closingChecks === MAX_CLOSING_CHECKS) return fail('The files keep changing.');
+  const { testing, spec, record, report, handover } = state;
+  const { verdict, stale, accepted, closings } = testing;
+  const isWork = !spec.job && (!onlyReads(spec.intent) || record.has_changes);
+  if (isWork && verdict && stale) {
+    if (closings === MAX_CLOSING_CHECKS) return fail('The files keep changing.');
     return append({ ...progressTo(state, verdict.step), closing: true });
   }
 
-  const isWork = !spec.job && (!onlyReads(spec.intent) || changedPaths(state).length > 0);
   const isGood = !verdict || verdict.outcome === 'passed' || verdict.outcome === 'absent';
   if (isWork && !isGood && !accepted) {
     const title = 'Accept the work, although it is not verified?';

@@ -10,7 +10,7 @@ import {
   type Work,
 } from '../../protocol/pipelines.ts';
 import { CHECK_OUTCOMES } from '../gate/verdict.ts';
-import { candidatesFor, startOf, stepNamed, targetOf, workIn } from './exits.ts';
+import { candidatesFor, carriesOutPlan, startOf, stepNamed, targetOf, workIn } from './exits.ts';
 
 export interface Roster {
   ids: readonly string[];
@@ -86,16 +86,12 @@ function exitsOf(step: Step, pipeline: PipelineDefinition, agents: Roster): Prob
   }
   const plans = (each: Step) =>
     'agent' in each && agentsOf(each).some(({ output }) => output === 'plan');
-  if ('plan' in step && step.plan && !Object.values(pipeline.steps).some(plans)) {
+  if (carriesOutPlan(step) && !Object.values(pipeline.steps).some(plans)) {
     return [{ path: ['plan'], message: 'no step makes a plan; add one for the planner' }];
   }
 
   const outcomes = outcomesOf(step, verdicts[0] ?? []);
-  const known = new Set([
-    ...outcomes,
-    ...(verdicts[0] ? ['done'] : []),
-    ...(step.max_rounds ? ['exhausted'] : []),
-  ]);
+  const known = new Set([...outcomes, ...(step.max_rounds ? ['exhausted'] : [])]);
   const strange = Object.keys(step.next).flatMap((outcome) =>
     unknown('outcome', [outcome], [...known], ['next', outcome]),
   );

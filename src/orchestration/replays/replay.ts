@@ -105,7 +105,7 @@ async function successorOf(team: TeamStore, { task_id }: TaskRecord): Promise<st
 
 function demandReady(
   kind: Kind,
-  { task_id, status, worktree, parent_id }: TaskRecord,
+  { task_id, status, worktree, parent_id, job }: TaskRecord,
   root: string,
   successor: string | undefined,
 ) {
@@ -115,7 +115,9 @@ function demandReady(
     successor && `Task ${successor} has carried on from ${id}, and holds its changes. Name that.`,
     !isFolder(root) && `The project's folder is gone: ${root}`,
     kind === 'merge' && !worktree && `Task ${id} had no worktree. It changed the project itself.`,
-    worktree && parent_id && `Task ${id} shares its worktree. Name ${shortId(parent_id)} instead.`,
+    (worktree || job) &&
+      parent_id &&
+      `Task ${id} is part of another. Name ${shortId(parent_id)} instead.`,
   ];
   const fault = faults.find(Boolean);
   if (fault) throw new AgencyError('conflict', fault);

@@ -19,20 +19,26 @@ steps:
     agent: tester
     inputs: [files, test]
     max_rounds: 3
-    next: { code: revise, fixture: repair }
+    next: { code: mend, fixture: repair }
   repair:
     agent: fixer
     inputs: [project, checks, goal, files, test, diagnose]
     next: { done: test }
-  revise:
+  mend:
     agent: coder
-    inputs: [project, checks, goal, code, test, previous]
+    inputs: [project, checks, goal, code, repair, test, diagnose]
+    prompt: Make the checks pass by mending the cause.
     next: { done: test }
   review:
     agent: reviewer
-    inputs: [goal, diff, test]
+    inputs: [goal, diff, test, revise]
     max_rounds: 3
     next: { approve: succeed, request_changes: revise, exhausted: judge }
+  revise:
+    agent: coder
+    inputs: [project, checks, goal, code, repair, review]
+    prompt: Mend each finding, or say why it is wrong. The reviewer reads your last reply.
+    next: { done: test }
   judge:
     ask: Accept the work, although the reviewer has not approved it?
     inputs: [review, revise, test]

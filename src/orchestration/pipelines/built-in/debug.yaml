@@ -17,12 +17,12 @@ steps:
     agent: tester
     inputs: [files, test]
     max_rounds: 3
-    next: { code: revise, fixture: repair }
+    next: { code: mend, fixture: repair }
   repair:
     agent: fixer
     inputs: [project, checks, goal, files, test, diagnose]
     next: { done: test }
-  revise:
+  mend:
     agent: coder
-    inputs: [test, diagnose]
+    inputs: [repair, test, diagnose]
     next: { done: test }

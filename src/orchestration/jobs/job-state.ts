@@ -5,7 +5,7 @@ import type { Failure } from '../../protocol/task.ts';
 const MAX_CONFLICTS = 3;
 
 /** How a job stands after all of its attempts so far. */
-export interface Standing {
+export interface JobState {
   /** A job is `stuck` if only another plan can help. */
   status: 'running' | 'done' | 'due' | 'stuck' | 'failed';
   /** Its last attempt. */
@@ -25,7 +25,7 @@ export interface Standing {
   passedOver: string[];
 }
 
-export type Standings = ReadonlyMap<string, Standing>;
+export type JobStates = ReadonlyMap<string, JobState>;
 
 const UNTRIED = {
   summary: '',
@@ -37,15 +37,15 @@ const UNTRIED = {
 };
 
 export function afterStart(
-  jobs: Standings,
+  jobs: JobStates,
   { job, child_id }: EventOf<'child.started'>,
-): Standings {
+): JobStates {
   if (!job) return jobs;
   const before = jobs.get(job.id) ?? UNTRIED;
   return new Map(jobs).set(job.id, { ...before, status: 'running', child_id, agent: job.agent });
 }
 
-export function afterEnd(jobs: Standings, event: EventOf<'child.finished'>): Standings {
+export function afterEnd(jobs: JobStates, event: EventOf<'child.finished'>): JobStates {
   const [id, before] = [...jobs].find(([, { child_id }]) => child_id === event.child_id) ?? [];
   if (!id || !before) return jobs;
   const { summary, outcome, failure } = event;
@@ -58,10 +58,10 @@ export function afterEnd(jobs: Standings, event: EventOf<'child.finished'>): Sta
 }
 
 function remedy(
-  before: Standing,
+  before: JobState,
   { status, failure, contested: path }: EventOf<'child.finished'>,
   running: string[],
-): Partial<Standing> {
+): Partial<JobState> {
   if (status === 'succeeded') return { status: 'done' };
   if (path) {
     const contested = [...before.contested, path];
@@ -77,8 +77,8 @@ function remedy(
 }
 
 /** For a retry: what is done stays done, and all else gets another chance. */
-export function forgiven(jobs: Standings): Standings {
-  const again = ({ child_id, agent, changed }: Standing): Standing => {
+export function forgiven(jobs: JobStates): JobStates {
+  const again = ({ child_id, agent, changed }: JobState): JobState => {
     return { ...UNTRIED, status: 'due', child_id, agent, changed };
   };
   return new Map([...jobs].map(([id, job]) => [id, job.status === 'done' ? job : again(job)]));
