@@ -3,17 +3,29 @@ import { build } from 'esbuild';
 
 /**
  * Importing one of Node's modules evaluates all of its lazy exports. For `node:http` that alone
- * takes some 30 ms, so they are required instead.
+ * takes some 30 ms. So each stands behind a module whose unused exports the bundler drops.
  */
-const requireBuiltIns = {
-  name: 'require-built-ins',
+const leanBuiltIns = {
+  name: 'lean-built-ins',
   setup(build) {
-    build.onResolve({ filter: /^[\w:/]+$/ }, ({ path, kind }) =>
-      isBuiltin(path) && kind === 'import-statement' ? { path, namespace: 'built-in' } : undefined,
-    );
-    build.onLoad({ filter: /./, namespace: 'built-in' }, ({ path }) => ({
-      contents: `module.exports = require('${path}');`,
+    build.onResolve({ filter: /^[\w:/]+$/ }, ({ path, kind }) => {
+      if (!isBuiltin(path) || kind !== 'import-statement') return undefined;
+      return { path: path.replace(/^(node:)?/, 'node:'), namespace: 'built-in' };
+    });
+    // Hono's adapter only asks whether a request is of this kind, and loading it takes 9 ms.
+    build.onLoad({ filter: /^node:http2$/, namespace: 'built-in' }, () => ({
+      contents: 'export class Http2ServerRequest {}\nexport const constants = {};',
     }));
+    build.onLoad({ filter: /./, namespace: 'built-in' }, ({ path }) => {
+      const names = Object.keys(process.getBuiltinModule(path)).filter((name) =>
+        /^\w+$/.test(name),
+      );
+      const lines = names.map(
+        (name) => `export const ${name} = /* @__PURE__ */ (() => all.${name})();`,
+      );
+      const all = `const all = /* @__PURE__ */ process.getBuiltinModule('${path}');`;
+      return { contents: [all, 'export default all;', ...lines].join('\n') };
+    });
   },
 };
 
@@ -55,7 +67,7 @@ export async function compile(root, outdir) {
     format: 'cjs',
     outExtension: { '.js': '.cjs' },
     define: { 'import.meta.filename': '__filename', 'import.meta.dirname': '__dirname' },
-    plugins: [serverApart],
+    plugins: [serverApart, leanBuiltIns],
   });
   // The server has a chunk for each part that it loads on demand.
   await build({
@@ -68,7 +80,7 @@ export async function compile(root, outdir) {
     splitting: true,
     external: ['@vscode/ripgrep', 'koffi', 'libsql'],
     loader: { '.yaml': 'text', '.sh': 'text' },
-    plugins: [requireBuiltIns, englishOnly],
+    plugins: [leanBuiltIns, englishOnly],
     banner: {
       js: 'const require = process.getBuiltinModule("module").createRequire(import.meta.url);',
     },

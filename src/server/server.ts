@@ -1,5 +1,6 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import * as z from 'zod';
 import { Gateway } from '../gateway/gateway.ts';
 import { Streams } from '../gateway/streams.ts';
 import { Metrics } from '../insight/metrics/metrics.ts';
@@ -37,6 +38,8 @@ export interface RunningServer extends ServerAddress {
 export async function startServer(options: ServerOptions): Promise<RunningServer | undefined> {
   const { home, env } = options;
   const { now } = Date;
+  // The provider packages make schemas as they go, and compiling each costs more than it saves.
+  z.config({ jitless: true });
   const report = (error: unknown) => console.error(new Date(now()).toISOString(), error);
   mkdirSync(home.stateDirectory, { recursive: true, mode: 0o700 });
   const unlock = await tryLock(join(home.stateDirectory, 'server.lock'));

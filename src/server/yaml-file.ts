@@ -80,7 +80,7 @@ export function parseYaml<Value>(
     throw mistakes([[0, messageOf(error)]]);
   }
 
-  const parsed = schema.safeParse(value, { error: missing });
+  const parsed = schema.safeParse(value, { error: missing, jitless: true });
   const problems = parsed.success ? (check?.(parsed.data) ?? []) : problemsOf(parsed.error.issues);
   if (parsed.success && problems.length === 0) return parsed.data;
   throw mistakes(

@@ -18,11 +18,14 @@ const LINK_LOCAL = subnets('169.254.0.0/16', 'fe80::/10', 'fd00:ec2::/32');
 
 function subnets(...ranges: string[]): (address: string) => boolean {
   const family = (address: string) => (isIP(address) === 6 ? 'ipv6' : 'ipv4');
-  const list = new BlockList();
-  for (const [address = '', bits] of ranges.map((range) => range.split('/'))) {
-    list.addSubnet(address, Number(bits), family(address));
-  }
-  return (address) => list.check(address, family(address));
+  // Made for each question, since the first one costs 4 ms that start-up cannot spare.
+  return (asked) => {
+    const list = new BlockList();
+    for (const [address = '', bits] of ranges.map((range) => range.split('/'))) {
+      list.addSubnet(address, Number(bits), family(address));
+    }
+    return list.check(asked, family(asked));
+  };
 }
 
 /** Where a web address leads, with each way to spell a name or a number reduced to one. */
