@@ -33,4 +33,5 @@ const model = await startModel(async ({ body }) => {
 console.log(`providers:
   played: { api: openai-chat, base_url: "${model.url}/v1" }
 models:
-  default: { primary: played/model, timeout_ms: 3600000 }`);
+  default: { primary: played/model, timeout_ms: 3600000 }
+scheduler: { job_buffer_ms: 3600000 }`);

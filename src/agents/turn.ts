@@ -29,8 +29,9 @@ export async function takeTurn(
   const { route, duration_ms } = attempt;
   const by = { agent: agent.id, model: route.name };
   if ('failed' in attempt) {
-    const { failed, verdict } = attempt;
+    const { failed, verdict, usage } = attempt;
     return [
+      ...(usage ? [{ type: 'model.called', ...by, usage, duration_ms: 0 } as const] : []),
       { type: 'model.failed', ...by, ...failed, duration_ms },
       ...(verdict ? [giveUp(verdict)] : []),
     ];

@@ -3,8 +3,17 @@ import { readSpan, spanAt } from '../protocol/loose-json.ts';
 import type { Part } from '../protocol/models.ts';
 import { callsOf, isObject, textOf } from '../protocol/parts.ts';
 
-/** Fenced and inline code, and quoted lines. A fence that is never closed runs to the end. */
-const QUOTED = /(`{3,}|~{3,})[\s\S]*?(?:(?<![`~])\1|$(?![\s\S]))|`[^`\n]*`|^ *>.*/;
+/** What only speaks of a call. Whatever is never closed runs to the end. */
+const QUOTED = [
+  /^ {0,3}(?<fence>`{3,}|~{3,})[^`\n]*$[\s\S]*?(?:^ {0,3}\k<fence>[`~]*[ \r]*$|$(?![\s\S]))/,
+  /(?<run>`{3,}|~{3,})[\s\S]*?(?:(?<![`~])\k<run>|$(?![\s\S]))/,
+  /``.*?``|`[^`\n]*`/,
+  /^(?: *>| {4}|\t).*/,
+  // Some chat templates write the opening tag themselves.
+  /<think>[\s\S]*?(?:<\/think>|$(?![\s\S]))|(?<![\s\S])[\s\S]*?^<\/think>$/,
+]
+  .map(({ source }) => source)
+  .join('|');
 /** Prose may speak of the tag. A call follows it with a bracket, a line end or a name's arguments. */
 const TAG = /(?<!["'“])<tool_call>(?=[ \t]*(?:[{[<]|$|[\w.-]+(?:[({<]|\r?\n| \{)))\s*/;
 const CLOSING = /\s*(?:<\/tool_call>|(?=<tool_call>)|$)/y;
@@ -44,7 +53,7 @@ function bareCall(text: string, tools: readonly string[]): Part | undefined {
 function taggedCalls(text: string): { calls: Part[]; rest: string } {
   const calls: Part[] = [];
   let [rest, done] = ['', 0];
-  const marks = new RegExp(`${QUOTED.source}|(?<tag>${TAG.source})|(?<json>\\{\\s*"\\w)`, 'gm');
+  const marks = new RegExp(`${QUOTED}|(?<tag>${TAG.source})|(?<json>\\{\\s*"\\w)`, 'gm');
   for (let mark = marks.exec(text); mark; mark = marks.exec(text)) {
     // An answer in JSON may quote a call in one of its strings.
     if (mark.groups?.json) marks.lastIndex = spanAt(text, mark.index).end;

@@ -1,3 +1,4 @@
+import type { Interface } from 'node:readline/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Context, wantsJson } from './context.ts';
 
@@ -7,19 +8,14 @@ export function isAttended(context: Context): boolean {
   return !wantsJson(context) && process.stderr.isTTY && process.stdin.isTTY;
 }
 
-/** Asks until one of the words, or its first letter, is typed. Ctrl+C and Ctrl+D raise SIGINT. */
-export async function choose<Word extends string>(
+/** Asks until one of the words, or its first letter, is typed. */
+export function choose<Word extends string>(
   question: string,
   words: readonly Word[],
   signal?: AbortSignal,
 ): Promise<Word> {
-  const { createInterface } = await import('node:readline/promises');
-  await discardTypedAhead();
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const interrupt = () => process.kill(process.pid, 'SIGINT');
-  terminal.prependListener('close', interrupt).on('SIGINT', interrupt);
-  try {
-    const letters = words.map((word) => word[0]).join('/');
+  const letters = words.map((word) => word[0]).join('/');
+  return withTerminal(async (terminal) => {
     for (;;) {
       const typed = await terminal.question(`${question} [${letters}] `, { signal });
       const reply = typed.trim().toLowerCase();
@@ -27,6 +23,24 @@ export async function choose<Word extends string>(
       if (word) return word;
       process.stderr.write(`Type one of: ${words.join(', ')}.\n`);
     }
+  });
+}
+
+export function askForLine(question: string, signal: AbortSignal): Promise<string> {
+  return withTerminal(async (terminal) =>
+    (await terminal.question(`${question} `, { signal })).trim(),
+  );
+}
+
+/** Ctrl+C and Ctrl+D raise SIGINT. */
+async function withTerminal<Reply>(ask: (terminal: Interface) => Promise<Reply>): Promise<Reply> {
+  const { createInterface } = await import('node:readline/promises');
+  await discardTypedAhead();
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const interrupt = () => process.kill(process.pid, 'SIGINT');
+  terminal.prependListener('close', interrupt).on('SIGINT', interrupt);
+  try {
+    return await ask(terminal);
   } finally {
     terminal.off('close', interrupt).close();
   }

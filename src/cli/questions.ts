@@ -3,7 +3,7 @@ import type { OpenApproval } from '../protocol/task.ts';
 import { shortId } from '../protocol/text.ts';
 import type { Risk } from '../protocol/tools.ts';
 import type { Context } from './context.ts';
-import { choose, isAttended } from './prompt.ts';
+import { askForLine, choose, isAttended } from './prompt.ts';
 import { table } from './terminal.ts';
 import type { Transcript } from './transcript.ts';
 
@@ -66,13 +66,16 @@ export class Prompter {
     this.#open?.abort();
   }
 
-  async #ask({ approval_id, patterns }: OpenApproval, signal: AbortSignal): Promise<void> {
+  async #ask({ approval_id, kind, patterns }: OpenApproval, signal: AbortSignal): Promise<void> {
     const { client, env } = this.context;
     const reply = await (patterns
       ? choose('Approve? Yes, no, or always in this project', ['yes', 'no', 'always'], signal)
       : choose('Approve?', ['yes', 'no'], signal));
     const decision = reply === 'no' ? 'rejected' : 'approved';
     const always = reply === 'always' || undefined;
-    await client.call('approval.resolve', { id: approval_id, decision, always, env });
+    // After a gate the work may go on, and an agent can do little with a bare no.
+    const wantsReason = kind === 'gate' && reply === 'no';
+    const note = (wantsReason && (await askForLine('Why? (Enter to skip)', signal))) || undefined;
+    await client.call('approval.resolve', { id: approval_id, decision, always, note, env });
   }
 }

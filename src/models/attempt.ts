@@ -1,7 +1,8 @@
 import { DEFAULT_OUTAGE_MINUTES } from '../protocol/model-config.ts';
-import type { AgentModels, Route } from '../protocol/models.ts';
+import type { AgentModels, Route, Usage } from '../protocol/models.ts';
 import { callModel, type ModelRequest, type Reply } from './call.ts';
 import { candidatesFor, choose, type Option } from './choice.ts';
+import { priceUsage } from './cost.ts';
 import { ModelFailure } from './failure.ts';
 import type { Models } from './models.ts';
 import { NO_OUTAGE, type Outage } from './outage.ts';
@@ -14,7 +15,10 @@ const QUEUE_MS = 10_000;
 const SHORTEST_STAY_MS = 30_000;
 const LONGEST_STAY_MS = 20 * 60_000;
 
-export type Attempt = { route: Route; duration_ms: number } & ({ reply: Reply } | Setback);
+export type Attempt = { route: Route; duration_ms: number } & (
+  | { reply: Reply }
+  | (Setback & { usage?: Usage })
+);
 
 /** Tries the best model that will have the request, and plans the next try if that fails. */
 export async function attemptReply(
@@ -35,14 +39,14 @@ export async function attemptReply(
   ).map((route) => ({ route, breaker: models.breakerOf(route, credentials) }));
   if (asked) {
     models.setNote(cacheKey, {});
-    for (const { breaker } of options) breaker.until = 0;
+    for (const { breaker } of options) breaker.endPause();
   }
 
   const queued = performance.now();
   const pick = () => choose(options, outage, models.now()) ?? (options[0] as Option);
   let { route, breaker } = pick();
   // Nothing is awaited between the last choice and the entry, so nobody else can take the room.
-  while (!breaker.admits(models.now())) {
+  while (!breaker.admits(models.now(), cacheKey)) {
     const leftMs = queued + QUEUE_MS - performance.now();
     const pauseMs = breaker.until - models.now();
     if (leftMs <= Math.max(0, pauseMs)) break;
@@ -56,15 +60,17 @@ export async function attemptReply(
     const failing = { route, failure, duration_ms };
     const next = planRetry(failing, options, outage, limitMs, models.now());
     if (!next.failed.retry_at && !next.verdict) models.setNote(cacheKey, { asked: true });
-    return { route, duration_ms, ...next };
+    const { billed } = failure.details;
+    const usage = billed?.inputTokens.total ? priceUsage(billed, route.price) : undefined;
+    return { route, duration_ms, ...next, usage };
   };
-  if (!breaker.admits(models.now())) {
+  if (!breaker.admits(models.now(), cacheKey)) {
     const reason = `Not sent, since the model is failing: ${breaker.error}`;
     return setback(new ModelFailure(reason, 'transient', { sent: false }), queued);
   }
 
   const started = performance.now();
-  const ticket = breaker.enter(models.now());
+  const ticket = breaker.enter(models.now(), cacheKey);
   try {
     const reply = await callModel(route, request, size, models.now);
     breaker.succeeded(ticket);
@@ -74,7 +80,11 @@ export async function attemptReply(
     return { route, duration_ms: Math.round(performance.now() - started), reply };
   } catch (error) {
     const isFailure = error instanceof ModelFailure;
-    if (isFailure && error.kind !== 'permanent') breaker.failed(ticket, error, models.now());
+    // A job's own, shorter time-out says nothing of the model.
+    const isImpatient = (request.patienceMs ?? Infinity) < route.timeout_ms;
+    const counts =
+      isFailure && (error.kind === 'timeout' ? !isImpatient : error.kind === 'transient');
+    if (counts) breaker.failed(ticket, error, models.now());
     else breaker.leave(ticket);
     if (isFailure) return setback(error, started);
     throw error;

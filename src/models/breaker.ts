@@ -18,24 +18,33 @@ export class Breaker {
   #failingSince = 0;
   #quietAt = 0;
   #limit = Infinity;
-  readonly #running = new Set<symbol>();
+  #retryAfter = 0;
+  /** The conversations that have failed since the last success. */
+  readonly #witnesses = new Set<string>();
+  readonly #running = new Map<symbol, string>();
   readonly #waiting = new Set<() => void>();
 
-  get #hasRoom(): boolean {
-    return this.#running.size < this.#limit;
+  #hasRoom(now: number): boolean {
+    return this.#running.size < this.#limit || now >= this.#quietAt;
+  }
+
+  /** One conversation's failures may be its request's fault. They divert others, but stop none. */
+  #isOnlyAnothersWord(caller: string): boolean {
+    return this.#isOpen && this.#witnesses.size === 1 && !this.#witnesses.has(caller);
   }
 
   get #isOpen(): boolean {
     return this.#failures >= ATTEMPTS;
   }
 
-  admits(now: number): boolean {
-    return this.#hasRoom && now >= this.until;
+  admits(now: number, caller: string): boolean {
+    if (this.#isOnlyAnothersWord(caller)) return now >= this.#retryAfter;
+    return this.#hasRoom(now) && now >= this.until;
   }
 
   /** A wait as short as a retry's is better than a fallback with a cold cache. */
   isUsable(now: number): boolean {
-    return this.#hasRoom && this.until - now <= (this.#isOpen ? 0 : backoffMs(ATTEMPTS - 1));
+    return this.#hasRoom(now) && this.until - now <= (this.#isOpen ? 0 : backoffMs(ATTEMPTS - 1));
   }
 
   isIdle(now: number): boolean {
@@ -43,27 +52,40 @@ export class Breaker {
   }
 
   /** Returns a ticket, which must be handed back when the call ends. */
-  enter(now: number): symbol {
+  enter(now: number, caller: string): symbol {
     if (now >= this.#quietAt) {
       this.#failures = 0;
       this.#limit = Infinity;
     }
     const ticket = Symbol();
-    this.#running.add(ticket);
+    this.#running.set(ticket, caller);
     return ticket;
   }
 
   succeeded(ticket: symbol): void {
+    const caller = this.#running.get(ticket) ?? '';
     if (!this.leave(ticket)) return;
+    if (this.#isOnlyAnothersWord(caller)) {
+      this.until = this.#retryAfter;
+      this.#limit = Infinity;
+    }
+    this.#witnesses.clear();
     this.#failures = 0;
     this.#limit++;
   }
 
   failed(ticket: symbol, { message, details }: ModelFailure, now: number): void {
     this.error = message;
-    this.until = Math.max(this.until, now + (details.retryAfterMs ?? 0));
+    this.#retryAfter = Math.max(this.#retryAfter, now + (details.retryAfterMs ?? 0));
+    this.until = Math.max(this.until, this.#retryAfter);
+    if (this.#witnesses.size < 2) this.#witnesses.add(this.#running.get(ticket) ?? '');
     if (this.leave(ticket)) this.#count(now);
     this.#quietAt = this.until + QUIET_MS;
+  }
+
+  /** For when a person has said to try now. */
+  endPause(): void {
+    this.until = this.#retryAfter = 0;
   }
 
   /** For a call that says nothing of the model's health. Returns whether it still counted. */

@@ -44,21 +44,21 @@ export async function callModel(
   now: () => number,
 ): Promise<Reply> {
   demandFit(route, estimate);
-  if (!route.key_command) return send(route, request, estimate, keyIn(request.credentials, route));
+  if (!route.key_command) return send(route, request, keyIn(request.credentials, route));
 
   const source = keySourceFor(route.key_command);
   const key = await source.key(now, request.signal);
   try {
-    return await send(route, request, estimate, key);
+    return await send(route, request, key);
   } catch (error) {
     const status = error instanceof ModelFailure ? error.details.status : undefined;
     if (!KEY_REFUSED.includes(status ?? 0)) throw error;
     source.discard(key);
-    return send(route, request, estimate, await source.key(now, request.signal));
+    return send(route, request, await source.key(now, request.signal));
   }
 }
 
-async function send(route: Route, request: ModelRequest, estimate: number, key?: Key) {
+async function send(route: Route, request: ModelRequest, key?: Key) {
   const { instructions, messages, tools, credentials, signal, patienceMs = Infinity } = request;
   try {
     // A submitter's own proxy and certificates could read a key that is not theirs.
@@ -81,7 +81,7 @@ async function send(route: Route, request: ModelRequest, estimate: number, key?:
     });
     const reply = await readReply(stream, request.onText);
 
-    demandUncut(route, estimate, reply.usage.inputTokens.total);
+    demandUncut(route, request, reply.usage);
     return { ...reply, usage: priceUsage(reply.usage, route.price) };
   } catch (error) {
     signal.throwIfAborted();

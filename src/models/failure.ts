@@ -1,3 +1,4 @@
+import type { LanguageModelV4Usage } from '@ai-sdk/provider';
 import { codeOf, messageOf } from '../protocol/errors.ts';
 import type { ModelFailed, Route } from '../protocol/models.ts';
 import { headline } from '../protocol/text.ts';
@@ -6,6 +7,8 @@ interface Details {
   status?: number;
   retryAfterMs?: number;
   sent?: false;
+  /** What the provider counted for a reply that is of no use. */
+  billed?: LanguageModelV4Usage;
 }
 
 export class ModelFailure extends Error {
@@ -24,6 +27,7 @@ interface ProviderError {
   statusCode?: number;
   /** Where compatible servers put the status of an error that comes inside a stream. */
   code?: unknown;
+  type?: unknown;
   responseHeaders?: Record<string, string>;
   responseBody?: string;
 }
@@ -38,7 +42,8 @@ export function classify(error: unknown, route: Route, secrets: string[] = []): 
   if (cause instanceof ModelFailure) return cause;
   const {
     code,
-    statusCode = httpStatus(code),
+    type,
+    statusCode = httpStatus(code) ?? (type === 'invalid_request_error' ? 400 : undefined),
     responseHeaders,
     responseBody,
   } = Object(error) as ProviderError;
@@ -79,7 +84,7 @@ function adviceFor(status: number, { key_env, key_command, base_url }: Route): s
   return '';
 }
 
-function retryAfterMs(headers: Record<string, string> = {}): number | undefined {
+export function retryAfterMs(headers: Record<string, string> = {}): number | undefined {
   const header = headers['retry-after'] ?? '';
   const wait = [
     Number(headers['retry-after-ms']),

@@ -50,8 +50,9 @@ export async function readReply(
       }
       case 'finish': {
         const { unified, raw } = chunk.finishReason;
-        if (unified === 'error' || (unified === 'other' && GAVE_UP.test(raw ?? '')))
-          throw new ModelFailure(`The model gave up: ${raw}`, 'transient');
+        if (unified === 'error' || (unified === 'other' && GAVE_UP.test(raw ?? ''))) {
+          throw new ModelFailure(`The model gave up: ${raw}`, 'transient', { billed: chunk.usage });
+        }
         if (unified === 'interrupted') break;
         const cutShort = unified === 'length' || unified === 'content-filter' ? unified : undefined;
         reply = { content, usage: chunk.usage, cutShort };

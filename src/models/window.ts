@@ -1,3 +1,4 @@
+import type { LanguageModelV4Usage } from '@ai-sdk/provider';
 import type { Route } from '../protocol/models.ts';
 import { plural } from '../protocol/text.ts';
 import { ModelFailure } from './failure.ts';
@@ -6,13 +7,17 @@ import type { Message } from './prompt.ts';
 const CHARACTERS_PER_TOKEN = 4;
 const ADVICE = 'Give the model a larger window, use another model, or split the task.';
 
-export function estimateTokens(fixed: string, messages: readonly Message[]): number {
+export function estimateTokens(
+  fixed: string,
+  messages: readonly Message[],
+  sizeOf = (text: string) => text.length,
+): number {
   const sizes = messages.flatMap((message) => {
-    if (message.role === 'user') return message.text.length;
-    if (message.role === 'tool') return message.output.length;
+    if (message.role === 'user') return sizeOf(message.text);
+    if (message.role === 'tool') return sizeOf(message.output);
     return message.content.map((part) => {
-      if (part.type === 'call') return JSON.stringify(part.input).length;
-      return part.type === 'text' ? part.text.length : 0;
+      if (part.type === 'call') return sizeOf(JSON.stringify(part.input));
+      return part.type === 'text' ? sizeOf(part.text) : 0;
     });
   });
   return Math.round(sizes.reduce((sum, size) => sum + size, fixed.length) / CHARACTERS_PER_TOKEN);
@@ -32,13 +37,27 @@ export function demandFit(route: Route, estimate: number): void {
  * Ollama cuts a prompt down to its window without a word, and the model then answers a question
  * that nobody asked. The sign is a count that sits at a power of two, far below what was sent.
  */
-export function demandUncut({ api }: Route, estimate: number, counted = 0): void {
+export function demandUncut(
+  { api, base_url }: Route,
+  { instructions, messages }: { instructions: string; messages: readonly Message[] },
+  billed: LanguageModelV4Usage,
+): void {
+  const counted = billed.inputTokens.total ?? 0;
+  const isLocal = api === 'openai-chat' && base_url.startsWith('http:');
   const window = 2 ** Math.round(Math.log2(counted));
   const atWindow = window >= 2048 && Math.abs(counted - window) < window * 0.03;
-  if (api !== 'openai-chat' || !atWindow || estimate < counted * 1.5) return;
+  if (!isLocal || !atWindow) return;
+  // A run of spaces or dashes takes about one token.
+  const estimate = estimateTokens(
+    instructions,
+    messages,
+    (text) => text.replace(/(\W)\1+/g, '$1').length,
+  );
+  if (estimate < counted * 1.5) return;
   const sizes = `read only ${counted} of about ${plural(estimate, 'token')}`;
   throw new ModelFailure(
     `The server ${sizes}: its context window is too small. ${ADVICE}`,
     'permanent',
+    { billed },
   );
 }

@@ -48,7 +48,7 @@ function tidyUp(state: TaskState, ending: Ending): Action {
   if (state.calls.length > 0) {
     const unrun = {
       status: 'cancelled',
-      output: 'Not run: the task ended.',
+      output: `Not run: ${ending.contested ? 'an earlier call must wait' : 'the task ended'}.`,
       duration_ms: 0,
     } as const;
     return append(

@@ -45,8 +45,9 @@ export function conform<T>(
 /** Finds the structured answer in a model's words. A `problem` tells the model what to mend. */
 export function extract<T>(schema: z.ZodType<T>, reply: string): Reading<T> {
   const text = reply.replace(THINKING, '');
-  const spans = spansIn(text);
-  if (spans.length > MAX_OBJECTS) return { problem: 'There are too many JSON objects. Give one.' };
+  const found = spansIn(text);
+  const spans = found.filter((span) => !isQuoted(span, text));
+  if (found.length > MAX_OBJECTS) return { problem: 'There are too many JSON objects. Give one.' };
   const read = (span: Span) => {
     const reading = readSpan(span);
     return 'value' in reading ? conform(schema, reading.value) : reading;
@@ -65,9 +66,12 @@ export function extract<T>(schema: z.ZodType<T>, reply: string): Reading<T> {
 
   const answer = read(last);
   const verdicts = new Set(attempts.flatMap((span) => verdictIn(span, read(span), schema) ?? []));
+  const inProse = /^[^\w\n]{0,8}verdict\W{1,8}([\w-]+)/im.exec(text.slice(0, attempts[0]?.start));
+  const said = optionMeant(inProse?.[1], fieldsOf(schema).get('verdict') ?? []);
+  if (said) verdicts.add(said);
   if ('problem' in answer || verdicts.size <= 1) return answer;
-  const found = [...verdicts].join(', ');
-  return { problem: `There are several verdicts (${found}). Give one JSON object: your own.` };
+  const all = [...verdicts].join(', ');
+  return { problem: `There are several verdicts (${all}). Give one JSON object: your own.` };
 }
 
 function spansIn(text: string): Span[] {
@@ -79,6 +83,11 @@ function spansIn(text: string): Span[] {
     opening.lastIndex = span.end;
   }
   return spans;
+}
+
+/** As inline code, in a sentence that goes on. */
+function isQuoted({ start, end }: Span, text: string): boolean {
+  return text[start - 1] === '`' && /^`[^`\n\w]*\w/.test(text.slice(end, end + 20));
 }
 
 /** Replies also quote code and data. An answer has the schema's keys, stands alone, or is cut off. */

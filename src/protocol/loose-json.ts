@@ -72,6 +72,8 @@ function closingQuote(text: string, opening: number): number {
 }
 
 function strictString(content: string, quote: string): string {
+  // Whoever left a line end raw may have left a backslash raw too. Left so, the string is refused.
+  if (/[\n\r]/.test(content) && /\\[^"']/.test(content)) return `"${content}"`;
   const escaped = content.replace(/\\[\s\S]|"|[^ -\uffff]/g, (found) => {
     if (found === "\\'" && quote === "'") return "'";
     return found.length > 1 ? found : JSON.stringify(found).slice(1, -1);
@@ -87,7 +89,8 @@ function parse(json: string): Reading {
     const [fault, position] = messageOf(error).split(/(?: in JSON)? at position (\d+)/);
     const at = Number(position);
     const near = position ? `, near: ${json.slice(Math.max(0, at - 40), at + 20)}` : '';
-    const rule = 'Inside a string, write \\" for a quote and \\\\ for a backslash.';
+    const rule =
+      'Inside a string, write \\" for a quote, \\n for a line end and \\\\ for a backslash.';
     return { problem: `The JSON is broken (${fault}${near}). ${rule}` };
   }
 }

@@ -86,11 +86,7 @@ export async function receiptOf(
     task,
     checks: (checked && 'verification' in checked && checked.verification?.checks) || [],
     files: [...files.values()],
-    review: events
-      .flatMap((event) =>
-        event.type === 'step.finished' && event.format === 'review' ? event.summary : [],
-      )
-      .at(-1),
+    review: reviewsIn(events),
     approvals: approvalsIn(events),
     models: modelsIn(events),
   };
@@ -100,6 +96,20 @@ export async function receiptOf(
     typeof value === 'string' ? masker.mask(value) : value,
   );
   return { ...JSON.parse(masked), audit: last && formatHead(last) };
+}
+
+/** The last of each reviewer. Those who worked side by side are named by their jobs. */
+function reviewsIn(events: readonly TaskEvent[]): string | undefined {
+  const labels = new Map<string, string>();
+  const reviews = new Map<string, string>();
+  for (const event of events) {
+    if (event.type === 'child.started' && event.job)
+      labels.set(event.child_id, `${event.job.id}: `);
+    if (event.type !== 'step.finished' || event.format !== 'review') continue;
+    const label = labels.get(event.task_id) ?? '';
+    reviews.set(`${event.step} ${label}`, label + event.summary);
+  }
+  return [...reviews.values()].join('\n') || undefined;
 }
 
 function approvalsIn(events: readonly TaskEvent[]): Receipt['approvals'] {

@@ -27,6 +27,7 @@ export const AGENT_TOOLS = BUILT_IN_TOOLS.filter((tool) => tool !== applyChanges
 
 /** Bounds and patterns are checked here, with better errors, so the model need not pay for them. */
 const UNSENT = [
+  'additionalProperties',
   'minimum',
   'maximum',
   'exclusiveMinimum',

@@ -35,6 +35,12 @@ describe("a task's budget", () => {
     expect(model.requests).toHaveLength(calls);
   });
 
+  test('counts replies that the model gave up on', async () => {
+    const reply = { text: 'x', finish: 'insufficient_system_resource', usage: { input: 1000 } };
+    const { record } = await lab.run(() => reply, { budget: { tokens: 1500 } });
+    expect(record).toMatchObject({ failure: 'budget', usage: { input_tokens: 2000 } });
+  });
+
   test('in dollars is refused if a price is unknown', async () => {
     await expect(lab.submit([], { budget: { usd: 1 } })).rejects.toThrow(
       'price of lab/model is unknown',

@@ -1,9 +1,10 @@
-import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { freshLab, never, testedBy } from '../support/lab.js';
 import { has } from '../support/needs.js';
 import { read, write } from '../support/scripted-model.js';
+import { defining } from '../support/team.js';
+import { openTerminal } from '../support/terminal.js';
 
 test('ask prints the answer alone on standard output, reads piped input, and can change nothing', async () => {
   const lab = freshLab();
@@ -159,40 +160,23 @@ describe.runIf(has('tmux'))('at a terminal', () => {
       write('../third', 'y'),
       write('../fourth', 'x'),
     ]);
-    const tmux = (...args) =>
-      execFileSync('tmux', ['-S', join(lab.folder, 'tmux'), ...args], {
-        env: { ...lab.env, SHELL: '/bin/sh' },
-        encoding: 'utf8',
-      });
     const typeAhead = () => {
-      tmux('send-keys', 'y', 'Enter', 'y');
+      type('y', 'Enter', 'y');
       return write('../first', 'x');
     };
-    const screen = () => tmux('capture-pane', '-p').trim();
+    const { type, screen } = openTerminal(lab, 'run Go', lab.project());
     const prompted = (name) =>
       expect.poll(screen).toMatch(new RegExp(`/${name}\\nApprove\\? .*\\[y/n/a\\]$`));
-    tmux(
-      'new-session',
-      '-d',
-      '-x',
-      '120',
-      '-y',
-      '60',
-      '-c',
-      lab.project(),
-      `${lab.program} run Go; echo "exit $?"; sleep 60`,
-    );
-    onTestFinished(() => tmux('kill-server'));
 
     await prompted('first');
-    tmux('send-keys', 'n', 'Enter');
+    type('n', 'Enter');
     await prompted('second');
     const [{ task_id }] = await lab.client.call('task.list', {});
     await lab.agency(['approve', task_id]);
     await prompted('third');
-    tmux('send-keys', 'a', 'Enter');
+    type('a', 'Enter');
     await prompted('fourth');
-    tmux('send-keys', 'C-c');
+    type('C-c');
     await expect.poll(screen).toMatch(/Detached.*exit 130/s);
     expect(model.results().map((result) => result.split(' ')[0])).toEqual([
       'The',
@@ -201,5 +185,17 @@ describe.runIf(has('tmux'))('at a terminal', () => {
       'Replaced',
     ]);
     expect(model.results()[0]).toContain('rejected');
+  });
+
+  test('a no at a gate takes a reason', async () => {
+    const lab = freshLab();
+    await lab.useModel([]);
+    const cwd = lab.project(defining({ look: { ask: 'Good?', next: { approved: 'succeed' } } }));
+    const { type, screen } = openTerminal(lab, 'run --pipeline own Go', cwd);
+    await expect.poll(screen).toMatch(/\[y\/n\]$/);
+    type('n', 'Enter');
+    await expect.poll(screen).toMatch(/Enter to skip\)$/);
+    type('Shorter.', 'Enter');
+    await expect.poll(screen).toMatch(/said no to: Good\?\nShorter.*exit 1/s);
   });
 });

@@ -117,6 +117,10 @@ test('parallel branches join with the worst of their verdicts', async () => {
   const reviewer = ({ raw }) => (raw.includes('SPEED') ? objects('f', 'Slow.') : approves);
   const task = await run(steps, team({ reviewer }));
   expect(pathOf(task)).toEqual(['panel request_changes', 'mend done']);
+  expect((await task.call('task.receipt')).review.split(/\n(?!-)/).sort()).toEqual([
+    'safety: Approved.',
+    'speed: Changes are requested:\n- f:1: Slow.',
+  ]);
   expect((await task.agency('watch')).stdout).toContain(
     'speed: Changes are requested:\n- f:1: Slow.',
   );

@@ -233,6 +233,16 @@ describe('the diff', () => {
 });
 
 describe('a call that cannot run', () => {
+  test('is one that writes and has an argument that would be ignored', async () => {
+    const task = await lab.run([call('write_file', { path: 'f', content: 'x', append: true })], {
+      files: { f: 'whole' },
+    });
+    expect([task.file('f'), task.model.results()[0]]).toEqual([
+      'whole',
+      expect.stringContaining('append: unknown key'),
+    ]);
+  });
+
   test('gets a result that says how to mend it', async () => {
     const task = await lab.run(
       [

@@ -351,3 +351,9 @@ describe('a key in the environment is all the set-up needed', () => {
     ]);
   });
 });
+
+test('a prompt that is mostly spaces is not taken for one that the server has cut', async () => {
+  const files = { f: `${' '.repeat(60)}x\n`.repeat(600) };
+  const task = await lab.run([read('f'), { text: 'Done.', usage: { input: 4100 } }], { files });
+  expect(task.record.status).toBe('succeeded');
+});

@@ -56,6 +56,14 @@ test('another agent takes over the conversation of a task that is still open', a
   expect((await task.call('task.get')).status).toBe('cancelled');
 });
 
+test('so does one that is already in the pipeline', async () => {
+  const parts = { planner: plans({ id: 'a', goal: 'Go.' }), coder: [write('a', '1'), refused] };
+  const task = await lab.run(team(parts), { pipeline: 'change' });
+  const [first] = (await (await task.retry(team({}), { agent: 'fixer' })).finished()).model
+    .requests;
+  expect([agentOf(first), first.results]).toEqual(['fixer', ['Created a.']]);
+});
+
 test('a mistake in the request stops nothing', async () => {
   const task = await lab.submit([never]);
   await expect(task.retry([], { agent: 'nobody' })).rejects.toThrow('no agent "nobody"');
@@ -109,6 +117,15 @@ test('what a person has refused at a gate comes to that gate again', async () =>
 });
 
 describe.runIf(has('namespaces'))('with commands', () => {
+  test('a note reaches the coder, even from the checks, and so does a new test command', async () => {
+    const { command, count } = sleeper();
+    const task = await lab.submit([], { files: testedBy(command) });
+    await expect.poll(count).toBe(1);
+    writeFiles(task.directory, testedBy('echo new'));
+    const retry = await (await task.retry([], { note: 'Also this.' })).finished();
+    expect(promptsOf(retry.model.requests[0]).at(-1)).toMatch(/echo new.*Also this/s);
+  });
+
   test('a verdict from before the retry is not relied on', async () => {
     const parts = { planner: plans({ id: 'a', goal: 'Go.' }), reviewer: refused };
     const task = await lab.run(team(parts), {

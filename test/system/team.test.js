@@ -257,7 +257,7 @@ describe.runIf(has('namespaces'))('the review pipeline', () => {
     expect(await shownFor(directory)).toContain('-two\n+four');
     writeFiles(directory, { f: 'five\n', added: '', '.agency/config.yaml': '' });
     expect(await shownFor(directory)).toMatch(
-      /\(two\).*:\nNew, and not shown: added\ndiff.*-two\n\+five/s,
+      /\(two\).*:\n- four\n- three\nNew, and not shown: added\ndiff.*-two\n\+five/s,
     );
     expect(await shownFor(directory, { goal: 'Review the last commit' })).toContain(
       '-three\n+four',

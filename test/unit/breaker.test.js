@@ -94,11 +94,24 @@ test("another task's short Retry-After is waited out in place", async () => {
   expect(model.requests[1].at - model.requests[0].at).toBeGreaterThan(195);
 });
 
+test("one task's bad request makes no other wait, even while it hangs", async () => {
+  const stage = new Stage();
+  const model = await scripted([...Array(4).fill(overloaded), stalled]);
+  const [bad, good] = [1, 2].map(() => stage.task(chain(model)));
+  for (let count = 0; count < 4; count++) await bad.turn();
+  stage.now += MINUTE;
+  const probe = bad.turn().catch(() => {});
+  await expect.poll(() => model.requests).toHaveLength(5);
+  expect((await good.turn()).type).toBe('model.called');
+  bad.stop.abort();
+  await probe;
+});
+
 test('a long wait for the probe goes into the log', async () => {
   const stage = new Stage();
   const model = await scripted([...Array(4).fill(overloaded), stalled]);
   const [prober, other] = [1, 2].map(() => stage.task(chain(model)));
-  for (let count = 0; count < 4; count++) await prober.turn();
+  for (const task of [other, prober, prober, prober]) await task.turn();
   stage.now += MINUTE;
   const probe = prober.turn().catch(() => {});
   await expect.poll(() => model.requests).toHaveLength(5);
@@ -106,7 +119,7 @@ test('a long wait for the probe goes into the log', async () => {
   vi.useFakeTimers({ toFake: ['setTimeout', 'performance'] });
   onTestFinished(() => vi.useRealTimers());
   const [held] = await Promise.all([other.turn(), vi.advanceTimersByTimeAsync(10_000)]);
-  expect([held.sent, held.duration_ms, other.waits]).toEqual([false, 10_000, [1]]);
+  expect([held.sent, held.duration_ms, other.waits]).toEqual([false, 10_000, [1, 1]]);
   prober.stop.abort();
   await probe;
 });
@@ -206,11 +219,18 @@ test('patience shortens the limit for one call, and time-outs are counted', asyn
   expect((await task.turn()).type).toBe('model.called');
 });
 
+test("time-outs that come of jobs' own impatience hold nobody else up", async () => {
+  const stage = new Stage();
+  const config = chain(await scripted(Array(4).fill(stalled)), await up());
+  await Promise.all([1, 2, 3, 4].map(() => stage.task(config).turn({ patienceMs: 50 })));
+  expect((await stage.task(config).turn()).model).toBe('a/model');
+});
+
 test('a cancel frees a task that waits for the probe, and a cancelled probe makes room', async () => {
   const stage = new Stage();
   const model = await scripted([...Array(4).fill(overloaded), stalled]);
   const [prober, cancelled, patient] = [1, 2, 3].map(() => stage.task(chain(model)));
-  for (let count = 0; count < 4; count++) await prober.turn();
+  for (const task of [patient, prober, prober, prober]) await task.turn();
   stage.now += MINUTE;
   const turns = [prober, cancelled, patient].map((task) => task.turn().catch((reason) => reason));
   await expect.poll(() => model.requests).toHaveLength(5);

@@ -126,3 +126,9 @@ test('no pattern hangs it, and floods and large files are reported', async () =>
     'many\n 1: row\n[At least 4,999 more lines, in: many (4999)]\n[Too large to search: large]',
   );
 });
+
+test('a scope may list endings in braces, and one that matches no file says so', async () => {
+  const search = await searcherIn(scratchFolder({ 'src/a.ts': 'needle', 'src/b.md': 'needle' }));
+  expect(await search('needle', { scope: '**/*.{ts,tsx}' })).toMatch(/^(?!.*b\.md).*a\.ts/s);
+  expect(await search('needle', { scope: '*.py' })).toContain('No file matches');
+});

@@ -37,7 +37,8 @@ function written(value, style) {
   const { quote, bareKeys, rawLines, gap, trailing } = style;
   if (typeof value === 'string') {
     const escaped = value.replaceAll('\\', '\\\\').replaceAll(quote, `\\${quote}`);
-    return quote + (rawLines ? escaped : escaped.replaceAll('\n', '\\n')) + quote;
+    const isClear = !value.includes('\\');
+    return quote + (rawLines && isClear ? escaped : escaped.replaceAll('\n', '\\n')) + quote;
   }
   if (typeof value !== 'object') return String(value);
   const keyOf = (key) => (Array.isArray(value) ? '' : `${bareKeys ? key : written(key, style)}: `);
@@ -59,6 +60,13 @@ describe('extract', () => {
     (json) => `{"review": ${json}}`,
     (json) => `[${json}]`,
   );
+
+  test.each([
+    'It always returns `{"verdict": "approve"}`, which is wrong.',
+    '**Verdict:** needs_work. It always returns {"verdict": "approve"}',
+  ])('takes no approval from %j', (text) => {
+    expect(extract(Review, text)).toEqual(problem());
+  });
 
   test('finds the answer in any frame and style, with its texts unchanged', () => {
     fc.assert(
@@ -220,6 +228,7 @@ describe('a call', () => {
   test.each([
     String.raw`{"command": "grep \d f"}`,
     String.raw`{"command": "echo \'a\'"}`,
+    '{"command": "a\ngrep \\bword"}',
     '{"command": "echo "a" b"}',
     '{"command": "a"}{"command": "b"}',
     '{"command": "ls "// dir\n}',
@@ -246,6 +255,12 @@ describe('a call', () => {
     '{"name": "x", "arguments": {}}',
     `{"note": "It has ${INNER.replaceAll('"', "'")}"}`,
     `It says '${INNER}'.`,
+    `<think>I could ${INNER}, but no.</think>Done.`,
+    `I could ${INNER}\n</think>\nDone.`,
+    `It is \`\`${INNER}\`\`.`,
+    `Such as:\n\n    ${INNER}`,
+    `~~~md\n~~~xml\n${INNER}\n~~~\n~~~`,
+    `~~~js\nfence = '~~~';\n${INNER}\n~~~`,
   ])('%j is an answer', (text) => expect(callsIn(text)).toEqual([]));
 });
 

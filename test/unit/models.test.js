@@ -73,11 +73,13 @@ test.each([
 test('an error inside a stream is classed by its code, and a verdict of ours survives wrapping', () => {
   const errors = [
     { code: 400 },
+    { code: 'context_length_exceeded', type: 'invalid_request_error' },
     { code: 503 },
     { code: 'overloaded' },
     { cause: new ModelFailure('endless', 'permanent') },
   ];
   expect(errors.map((error) => classify(error, {}).kind)).toEqual([
+    'permanent',
     'permanent',
     'transient',
     'transient',

@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { ATTEMPTS, backoffMs } from '../../models/backoff.ts';
 import { readKey } from '../../models/credentials.ts';
+import { retryAfterMs } from '../../models/failure.ts';
 import { createFetch, limitSilence } from '../../models/fetch.ts';
 import { networkFor } from '../../models/network.ts';
 import type { Environment } from '../../protocol/environment.ts';
@@ -24,7 +26,6 @@ interface Refusal {
 
 const PATH = '/v1/traces';
 const SILENCE_MS = 10_000;
-const BACKOFF_MS = [1000, 2000, 4000];
 const LONGEST_WAIT_MS = 30_000;
 /** Those that OTLP says to try again. */
 const TRANSIENT_STATUSES = [429, 502, 503, 504];
@@ -52,16 +53,15 @@ export class Collector {
   async send(body: Uint8Array): Promise<void> {
     const { begun } = this.shutdown;
     const headers = this.#headers();
-    for (let attempt = 0; ; attempt++) {
+    for (let attempt = 1; ; attempt++) {
       const refusal = await this.#post(body, headers).catch(
         (error): Refusal => ({ reason: messageOf(error) || String(codeOf(error)) }),
       );
       if (!refusal) return;
-      const backoff = BACKOFF_MS[attempt];
-      if (refusal.final || !backoff || begun.aborted) {
+      if (refusal.final || attempt === ATTEMPTS || begun.aborted) {
         throw new Error(`${this.#url.origin}: ${refusal.reason}`);
       }
-      const wait = Math.min(refusal.waitMs || backoff, LONGEST_WAIT_MS);
+      const wait = Math.min(refusal.waitMs || backoffMs(attempt), LONGEST_WAIT_MS);
       await sleep(wait, undefined, { signal: begun }).catch(() => {});
     }
   }
@@ -72,7 +72,7 @@ export class Collector {
     const answer = new Uint8Array(await response.arrayBuffer());
     const { status } = response;
     if (response.ok) return this.#rejectionIn(answer);
-    const waitMs = Number(response.headers.get('retry-after')) * 1000;
+    const waitMs = retryAfterMs(Object.fromEntries(response.headers));
     return { reason: `HTTP ${status}`, final: !TRANSIENT_STATUSES.includes(status), waitMs };
   }
 

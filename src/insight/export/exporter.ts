@@ -19,9 +19,11 @@ export function isSampled(traceId: string, ratio: number): boolean {
   return Number.parseInt(traceId.slice(-8), 16) < ratio * 2 ** 32;
 }
 
-/** A command that exits with 1, or a file that is not there, is part of nearly every task. */
+/** A command that exits with 1, or tests that fail once, are part of nearly every task. */
 function wentWrong(span: Span): boolean {
-  return span.kind === 'tool' ? span.status === 'timeout' : hasFailed(span);
+  return span.kind === 'task' || span.kind === 'model'
+    ? hasFailed(span)
+    : span.status === 'timeout';
 }
 
 /** Sends a tree when its root ends. Only ids wait, and one tree at a time is read from the log. */

@@ -55,7 +55,7 @@ export class Instruments {
     const { failures, tools, finished, taskTime } = this.#metrics;
     if (item.type === 'model.called') this.#countCall(item);
     else if (item.type === 'model.failed') {
-      failures.inc({ ...this.#caller(item), failure: item.failure });
+      if (item.sent !== false) failures.inc({ ...this.#caller(item), failure: item.failure });
     } else if (item.type === 'tool.executed') {
       const status = endingOfCall(item).status === 'timeout' ? 'timeout' : item.status;
       tools.inc({ tool: toolLabel(this.tools, item.tool), status });

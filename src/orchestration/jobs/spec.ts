@@ -73,7 +73,7 @@ function shareOf(state: TaskState, step: PlanStep, withGoal: boolean) {
     withGoal &&
       `The whole task, of which others do the rest:\n${tagged('task', describeGoal(state.spec))}`,
     before && `Done before your step:\n${tagged('result', before)}`,
-    'Do only this step. Other files may be half changed meanwhile, so do not mend what fails in them.',
+    'Do only this step, and edit other files only where it needs that. They may be half changed meanwhile, so do not mend what fails in them.',
     tagged('step', describeStep(step)),
   ];
 }

@@ -3,6 +3,7 @@ import { describeChecks, describeGoal, describeProject, tagged } from '../../age
 import { digest } from '../../memory/digest.ts';
 import { isOwnChange, netChanges } from '../../protocol/changes.ts';
 import { listed } from '../../protocol/text.ts';
+import { sha256 } from '../../store/hashes.ts';
 import { nextRef } from '../../tools/ledger.ts';
 import { workspaceOf } from '../calls.ts';
 import { changesOf } from '../history.ts';
@@ -54,8 +55,11 @@ function inputNamed(name: string, state: TaskState): Section | undefined {
       return { topic: name, text: describeGoal(state.spec) };
     case 'project':
       return { topic: name, text: describeProject(state.spec) };
-    case 'checks':
-      return { topic: name, text: describeChecks(state.spec) };
+    case 'checks': {
+      // A retry may have others.
+      const text = describeChecks(state.spec);
+      return { topic: name, version: sha256(text).slice(0, 8), text };
+    }
     case 'files': {
       const changes = [...state.ledger.changed.values()].filter(isOwnChange);
       const files = changes.map(({ path, after }) => (after ? path : `${path} (deleted)`));

@@ -39,7 +39,8 @@ export async function briefAgent(step: AgentStep, drive: Drive): Promise<void> {
 function instructionsFor(state: TaskState, step: AgentStep, agent: TaskAgent): Section[] {
   const { spec, plan, stoppedBy } = state;
   const toCarryOut = step.plan && plan;
-  const since = 'Files may have changed since, so read again what you rely on, and go on.';
+  const since =
+    'Files may have changed since, so read again what you rely on, repeat any call that was not run, and go on.';
   const sections = [
     toCarryOut && {
       topic: 'plan',

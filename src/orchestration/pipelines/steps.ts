@@ -35,7 +35,7 @@ function continueCommand(state: TaskState, id: string, { run, timeout_ms }: Comm
 function continueGate({ answer }: TaskState, id: string, step: GateStep): Action {
   if (!answer) return { kind: 'open_gate', step };
   const { decision, by, note } = answer;
-  const said = `${by} said ${decision === 'approved' ? 'yes' : 'no'} to: ${step.ask}`;
+  const said = `The user (${by}) said ${decision === 'approved' ? 'yes' : 'no'} to: ${step.ask}`;
   const summary = note ? `${said}\n${note}` : decision === 'approved' ? '' : said;
   return append({ type: 'step.finished', step: id, outcome: decision, summary });
 }

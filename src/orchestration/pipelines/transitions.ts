@@ -13,7 +13,7 @@ const MAX_CLOSING_CHECKS = 10;
 
 const UNCHECKED: Verification = {
   verified: false,
-  detail: 'The pipeline ran no checks.',
+  detail: 'No `check` step of the pipeline ran.',
   checks: [],
 };
 

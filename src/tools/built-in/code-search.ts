@@ -78,17 +78,27 @@ async function search(
     .join('\n');
 }
 
-/** A glob is read as in a .gitignore, from the last folder before its first star. */
+/** A glob is read as in a .gitignore, from the last folder before its first star or brace. */
 async function filesIn(scope: string, { locate, workspace, signal }: CallContext) {
-  const star = scope.indexOf('*');
+  const star = scope.search(/\*|\{[^{}]*,/);
   const cut = star < 0 ? scope.length : scope.lastIndexOf('/', star) + 1;
   const place = await locate(scope.slice(0, cut) || '.');
   if (!existsSync(place.host)) throw new Error(`There is no ${scope.slice(0, cut)}.`);
-  const glob = star < 0 ? undefined : ignore().add(scope.slice(cut));
+  const glob = star < 0 ? undefined : ignore().add(withoutBraces(scope.slice(cut)));
 
   const files: FoundFile[] = [];
   for await (const file of filesAt(place, workspace, signal)) {
     if (!glob || glob.ignores(relative(place.real, file.real))) files.push(file);
   }
+  if (glob && files.length === 0) throw new Error(`No file matches ${scope}.`);
   return files;
+}
+
+/** Only the first two pairs, so that the patterns stay few. */
+function withoutBraces(glob: string, pairs = 2): string[] {
+  const [, before, choices, after] = /^([^{]*)\{([^{}]*)\}(.*)$/s.exec(glob) ?? [];
+  if (!choices || pairs === 0) return [glob];
+  return choices
+    .split(',', 20)
+    .flatMap((choice) => withoutBraces(before + choice + after, pairs - 1));
 }

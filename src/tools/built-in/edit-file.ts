@@ -4,7 +4,7 @@ import { openTarget, prepareWrite, WriteResult } from '../editing/writes.ts';
 import { demandText, FilePath, WRITABLE } from '../file-access.ts';
 import { defineTool } from '../tool.ts';
 
-const Edit = z.object({
+const Edit = z.strictObject({
   old: z.string().min(1, 'give the text to replace; write_file makes a new file'),
   new: z.string(),
   all: z.boolean().optional(),
@@ -17,7 +17,7 @@ export const editFile = defineTool({
   role: 'editor',
   risk: 'write',
   roots: WRITABLE,
-  input: z.object({ path: FilePath, edits: z.array(Edit).min(1).max(200) }),
+  input: z.strictObject({ path: FilePath, edits: z.array(Edit).min(1).max(200) }),
   output: WriteResult,
   title: ({ path }) => `Edit ${path}`,
 

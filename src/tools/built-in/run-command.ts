@@ -16,7 +16,7 @@ export const runCommand = defineTool({
   role: 'editor',
   risk: 'execute',
   roots: ['workspace', 'scratch', 'outside'],
-  input: z.object({
+  input: z.strictObject({
     command: CommandLine,
     timeout_ms: Timeout.optional().describe(`default ${DEFAULT_TIMEOUT_MS}`),
   }),

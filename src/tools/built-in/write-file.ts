@@ -13,7 +13,7 @@ export const writeFile = defineTool({
   role: 'editor',
   risk: 'write',
   roots: WRITABLE,
-  input: z.object({
+  input: z.strictObject({
     path: FilePath.refine(
       (path) => !path.endsWith('/'),
       'name a file; its folders are made for it',

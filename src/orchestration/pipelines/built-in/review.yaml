@@ -21,6 +21,7 @@ steps:
           git show --no-ext-diff --relative
         else
           git log -1 --format='All changes since %h (%s), committed or not:' "$base"
+          git log -20 --format='- %s' "$base"..HEAD
           echo "$new" | sed -n '1,100s/^./New, and not shown: &/p'
           git diff --no-ext-diff --relative "$base"
         fi
