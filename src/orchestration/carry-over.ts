@@ -23,6 +23,7 @@ export async function loadState(log: TaskLog, taskId: string): Promise<TaskState
 /** The work stays, and every count towards a limit starts again. */
 function carryOver(earlier: TaskState, fresh: TaskState): TaskState {
   const { results, lastStep, handover, plan, report, ledger } = earlier;
+  const resumeAt = whereToGoOn(earlier, fresh.spec.note !== undefined);
   return {
     ...fresh,
     ...{ results, lastStep, handover, plan, report },
@@ -33,8 +34,8 @@ function carryOver(earlier: TaskState, fresh: TaskState): TaskState {
       job: fresh.ledger.job,
       lingeringSince: undefined,
     },
-    jobs: forgiven(earlier.jobs),
-    resumeAt: whereToGoOn(earlier, fresh.spec.note !== undefined),
+    jobs: resumeAt === earlier.step ? forgiven(earlier.jobs) : fresh.jobs,
+    resumeAt,
     stoppedBy: summarize(earlier.ending?.summary ?? ''),
   };
 }

@@ -6,6 +6,12 @@ import { describeProblem, type Problem, problemsOf, UNKNOWN_KEY } from '../proto
 import { MIB } from '../protocol/limits.ts';
 import { looksBinary } from '../protocol/text.ts';
 
+/** By what the faulty line looks like. The parser's own message names only the effect. */
+const SYNTAX_ADVICE: [RegExp, string][] = [
+  [/^```/, '; remove the Markdown fence'],
+  [/\u00a0/, '; the line has a no-break space'],
+  [/^[^{[]*: .*: /, '; put text that holds ": " in quotes'],
+];
 const REMEMBERED = { files: 50, characters: 20_000 };
 const documents = new Map<string, { document: Document; lineCounter: LineCounter }>();
 
@@ -64,14 +70,12 @@ export function parseYaml<Value>(
   };
 
   const [syntax] = document.errors;
-  if (syntax)
-    throw mistakes([
-      [
-        syntax.pos[0],
-        syntax.message +
-          (syntax.code === 'BLOCK_AS_IMPLICIT_KEY' ? '; put text that holds ": " in quotes' : ''),
-      ],
-    ]);
+  if (syntax) {
+    const [offset] = syntax.pos;
+    const line = text.split('\n')[lineCounter.linePos(offset).line - 1] ?? '';
+    const [, advice = ''] = SYNTAX_ADVICE.find(([sign]) => sign.test(line)) ?? [];
+    throw mistakes([[offset, syntax.message + advice]]);
+  }
   let value: unknown;
   try {
     // A key whose entries are all commented out is the same as no key.

@@ -42,6 +42,8 @@ test.each([
     steps('a: { agent: reviewer, next: { done: succeed } }'),
     'use one of: approve, request_changes',
   ],
+  [`\`\`\`yaml\n${steps(last)}`, 'remove the Markdown fence'],
+  ['id:\u00a0p\nsummary: s', 'no-break space'],
   ['id: p\nsummary: a: b', ':2: Nested mappings are not allowed in compact mappings; put'],
   [`${steps(last)}\nstart: a`, ':5: start: there is no step "a"'],
   [`${steps(last)}\nstarts: z`, ':5: starts: unknown key; use one of: id,'],
