@@ -2,18 +2,17 @@ import { parseArguments } from '../protocol/lenient.ts';
 import { readSpan, spanAt } from '../protocol/loose-json.ts';
 import type { Part } from '../protocol/models.ts';
 import { callsOf, isObject, textOf } from '../protocol/parts.ts';
+import { alternatives } from '../protocol/patterns.ts';
 
 /** What only speaks of a call. Whatever is never closed runs to the end. */
-const QUOTED = [
+const QUOTED = alternatives([
   /^ {0,3}(?<fence>`{3,}|~{3,})[^`\n]*$[\s\S]*?(?:^ {0,3}\k<fence>[`~]*[ \r]*$|$(?![\s\S]))/,
   /(?<run>`{3,}|~{3,})[\s\S]*?(?:(?<![`~])\k<run>|$(?![\s\S]))/,
   /``.*?``|`[^`\n]*`/,
   /^(?: *>| {4}|\t).*/,
   // Some chat templates write the opening tag themselves.
   /<think>[\s\S]*?(?:<\/think>|$(?![\s\S]))|(?<![\s\S])[\s\S]*?^<\/think>$/,
-]
-  .map(({ source }) => source)
-  .join('|');
+]);
 /** Prose may speak of the tag. A call follows it with a bracket, a line end or a name's arguments. */
 const TAG = /(?<!["'“])<tool_call>(?=[ \t]*(?:[{[<]|$|[\w.-]+(?:[({<]|\r?\n| \{)))\s*/;
 const CLOSING = /\s*(?:<\/tool_call>|(?=<tool_call>)|$)/y;

@@ -1,4 +1,3 @@
-import { DEFAULT_OUTAGE_MINUTES } from '../protocol/model-config.ts';
 import type { AgentModels, Route, Usage } from '../protocol/models.ts';
 import { callModel, type ModelRequest, type Reply } from './call.ts';
 import { candidatesFor, choose, type Option } from './choice.ts';
@@ -56,9 +55,8 @@ export async function attemptReply(
 
   const setback = (failure: ModelFailure, since: number): Attempt => {
     const duration_ms = Math.round(performance.now() - since);
-    const limitMs = agent.outage_limit_ms ?? DEFAULT_OUTAGE_MINUTES * 60_000;
     const failing = { route, failure, duration_ms };
-    const next = planRetry(failing, options, outage, limitMs, models.now());
+    const next = planRetry(failing, options, outage, agent.outage_limit_ms, models.now());
     if (!next.failed.retry_at && !next.verdict) models.setNote(cacheKey, { asked: true });
     const { billed } = failure.details;
     const usage = billed?.inputTokens.total ? priceUsage(billed, route.price) : undefined;

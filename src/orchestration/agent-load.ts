@@ -5,10 +5,11 @@ import { WaitingLine } from './waiting-line.ts';
 const MINUTE_MS = 60_000;
 
 type Agent = Pick<AgentDefinition, 'id' | 'limits'>;
-type Waiter = Ticket & { agent: Agent; wake(): void };
+type Waiter = Ticket & { wake(): void };
 
-/** One agent of one team. */
+/** One agent of one team, under one set of limits. */
 interface Desk {
+  limits: Agent['limits'];
   /** The tasks that it is working on, and those of them whose next call is already counted. */
   seated: Set<string>;
   cleared: Set<string>;
@@ -30,7 +31,7 @@ export class AgentLoad {
     const backlog = (agent: Agent) => {
       const desk = this.#desk(teamId, agent);
       if (desk.seated.has(taskId)) return 0;
-      return Math.max(0, desk.line.size + 1 - this.#room(desk, agent));
+      return Math.max(0, desk.line.size + 1 - this.#room(desk));
     };
     const chosen = candidates.reduce((best, next) => (backlog(next) < backlog(best) ? next : best));
     if (backlog(chosen) === 0) this.#goTo(this.#desk(teamId, chosen), taskId).seated.add(taskId);
@@ -44,11 +45,11 @@ export class AgentLoad {
     if (desk.cleared.delete(taskId)) return true;
 
     const wasSeated = desk.seated.delete(taskId);
-    if ((wasSeated || desk.line.size === 0) && this.#room(desk, agent) > 0) {
-      this.#seat(desk, taskId, agent);
+    if ((wasSeated || desk.line.size === 0) && this.#room(desk) > 0) {
+      this.#seat(desk, taskId);
       return true;
     }
-    desk.line.add({ ...ticket, agent, wake });
+    desk.line.add({ ...ticket, wake });
     this.#advance(desk);
     return false;
   }
@@ -74,6 +75,7 @@ export class AgentLoad {
   #desk(teamId: string, { id, limits }: Agent): Desk {
     const key = `${teamId} ${id} ${limits.concurrency} ${limits.calls_per_minute}`;
     const desk = this.#desks.get(key) ?? {
+      limits,
       seated: new Set(),
       cleared: new Set(),
       calls: [],
@@ -83,28 +85,28 @@ export class AgentLoad {
     return desk;
   }
 
-  #room({ seated, calls }: Desk, { limits }: Agent): number {
+  #room({ limits, seated, calls }: Desk): number {
     const { concurrency = Infinity, calls_per_minute = Infinity } = limits;
     while ((calls[0] ?? Infinity) <= this.now() - MINUTE_MS) calls.shift();
     return Math.min(concurrency - seated.size, calls_per_minute - calls.length);
   }
 
-  #seat(desk: Desk, taskId: string, { limits }: Agent): void {
+  #seat(desk: Desk, taskId: string): void {
     desk.seated.add(taskId);
-    if (limits.calls_per_minute) desk.calls.push(this.now());
+    if (desk.limits.calls_per_minute) desk.calls.push(this.now());
   }
 
   #advance(desk: Desk): void {
     clearTimeout(desk.timer);
     for (let next = desk.line.peek(); next; next = desk.line.peek()) {
-      if (this.#room(desk, next.agent) <= 0) {
+      if (this.#room(desk) <= 0) {
         const [oldest] = desk.calls;
         if (oldest === undefined) return;
         desk.timer = setTimeout(() => this.#advance(desk), oldest + MINUTE_MS - this.now()).unref();
         return;
       }
       desk.line.take();
-      this.#seat(desk, next.taskId, next.agent);
+      this.#seat(desk, next.taskId);
       desk.cleared.add(next.taskId);
       next.wake();
     }

@@ -11,8 +11,8 @@ import type { TeamStore } from '../store/store.ts';
 import { untilCommitted } from '../store/task-log.ts';
 import { withDescendantWaits } from './ancestry.ts';
 import { auditOfTask } from './audit.ts';
-import { routesOf, secretsOf } from './keyring.ts';
-import { keyOwnerOf, type Runtime, ticketFor } from './runtime.ts';
+import { keyOwnerOf, routesOf, secretsOf } from './keyring.ts';
+import { type Runtime, ticketFor } from './runtime.ts';
 
 export interface Answer {
   decision: 'approved' | 'rejected';
@@ -40,7 +40,7 @@ export async function resolveApproval(
   const { task_id, approval_id, kind, patterns } = approval;
   const spec = await team.log.spec(task_id);
   const { root } = spec.workspace;
-  const keys = secretsOf(spec, runtime.keyring.get(keyOwnerOf(spec), spec) ?? env);
+  const keys = secretsOf(spec, runtime.keyring.get(spec, spec) ?? env);
   const masker = runtime.workspaces.masker(root, keys);
   answer.note &&= masker.mask(answer.note);
   if (answer.always && (!patterns || answer.decision === 'rejected')) {

@@ -1,6 +1,5 @@
 import type { Budget } from '../protocol/budgets.ts';
-import type { Usage } from '../protocol/models.ts';
-import { addSpend, allInputTokens, NOTHING_SPENT } from '../protocol/spend.ts';
+import { addSpend, allTokens, NOTHING_SPENT } from '../protocol/spend.ts';
 import { isFinished } from '../protocol/task-record.ts';
 import { grouped, plural } from '../protocol/text.ts';
 import type { TeamStore } from '../store/store.ts';
@@ -62,7 +61,7 @@ async function spentByTree(team: TeamStore, state: TaskState): Promise<Budget> {
   const { known_cost_usd, usage, model_calls } = open.reduce(addSpend, NOTHING_SPENT);
   return {
     usd: known_cost_usd,
-    tokens: tokensIn(usage),
+    tokens: allTokens(usage),
     steps: model_calls,
     minutes: workMs / MINUTE_MS,
   };
@@ -72,12 +71,8 @@ function spentIn(rows: readonly UsageRow[]): Budget {
   const sum = (of: (row: UsageRow) => number) => rows.reduce((total, row) => total + of(row), 0);
   return {
     usd: sum(({ cost_usd }) => cost_usd),
-    tokens: sum(tokensIn),
+    tokens: sum(allTokens),
     steps: sum(({ calls }) => calls),
     minutes: sum(({ duration_ms }) => duration_ms) / MINUTE_MS,
   };
-}
-
-function tokensIn(usage: Usage): number {
-  return allInputTokens(usage) + usage.output_tokens;
 }

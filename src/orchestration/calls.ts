@@ -11,7 +11,7 @@ import { baselineId, makeBaseline } from './gate/baseline.ts';
 import { isHeldByAnother } from './jobs/holders.ts';
 import { secretsOf } from './keyring.ts';
 import { isProjects } from './requests.ts';
-import { type Drive, keyOwnerOf } from './runtime.ts';
+import type { Drive } from './runtime.ts';
 import { conversationOf, type OpenCall, type TaskState } from './task-state.ts';
 
 /** Takes a call through the gate, and logs its result. Returns a question if it must wait. */
@@ -59,7 +59,7 @@ export function workspaceOf(
   taskId = record.task_id,
   place: WorkspaceSpec = spec.workspace,
 ): Workspace {
-  const env = () => runtime.keyring.get(keyOwnerOf(record), spec) ?? {};
+  const env = () => runtime.keyring.get(record, spec) ?? {};
   const keys = () => secretsOf(spec, env());
   return runtime.workspaces.open(team, { taskId, spec: place, env, keys });
 }

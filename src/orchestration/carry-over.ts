@@ -1,13 +1,12 @@
 import { type Conversation, freshStart } from '../agents/conversation.ts';
 import type { TaskEvent } from '../protocol/events.ts';
-import type { Step } from '../protocol/pipelines.ts';
 import { summarize } from '../protocol/task-record.ts';
 import type { TaskLog } from '../store/task-log.ts';
 import { bequestOf, takeOver } from '../tools/ledger.ts';
 import { foldState } from './fold.ts';
 import { testingOfRetry } from './gate/progress.ts';
 import { forgiven } from './jobs/job-state.ts';
-import { agentsIn, candidatesFor, stepNamed, workIn } from './pipelines/exits.ts';
+import { agentsAt, agentsIn, stepNamed } from './pipelines/exits.ts';
 import { whereToGoOn } from './pipelines/resumption.ts';
 import type { TaskState } from './task-state.ts';
 
@@ -44,13 +43,12 @@ function carryOver(earlier: TaskState, fresh: TaskState): TaskState {
 function conversationsFor(earlier: TaskState, fresh: TaskState): Map<string, Conversation> {
   const { pipeline } = fresh.spec;
   const staying = agentsIn(pipeline);
-  const agentOf = (step: Step | undefined) => (step ? workIn(step).flatMap(candidatesFor) : []);
   const conversations = new Map<string, Conversation>();
   for (const [id, conversation] of earlier.conversations) {
     const [step = ''] =
-      Object.entries(earlier.spec.pipeline.steps).find(([, each]) => agentOf(each).includes(id)) ??
+      Object.entries(earlier.spec.pipeline.steps).find(([, each]) => agentsAt(each).includes(id)) ??
       [];
-    const [heir = id] = staying.includes(id) ? [id] : agentOf(stepNamed(pipeline, step));
+    const [heir = id] = staying.includes(id) ? [id] : agentsAt(stepNamed(pipeline, step));
     if (!conversations.has(heir))
       conversations.set(heir, { ...freshStart(conversation), replies: 0 });
   }

@@ -11,11 +11,12 @@ import { gatherEvidence } from './gate/evidence.ts';
 import { verdictOn } from './gate/verdict.ts';
 import { startJobs } from './jobs/start.ts';
 import { patienceAfter } from './jobs/timeout.ts';
+import { keyOwnerOf } from './keyring.ts';
 import { cancellation, requestStop } from './lifecycle.ts';
 import { keysQuestion } from './lost-keys.ts';
 import { briefAgent, questionAt } from './pipelines/prompting.ts';
 import { isProjects } from './requests.ts';
-import { type Drive, keyOwnerOf } from './runtime.ts';
+import type { Drive } from './runtime.ts';
 import { conversationOf, type OpenCall } from './task-state.ts';
 
 /** A quicker reply should not have to share the processor. */
@@ -28,7 +29,7 @@ export async function perform(
 ): Promise<void> {
   const { runtime, team, journal } = drive;
   const { spec, record } = journal.state;
-  if (needsKeys(action, spec) && !runtime.keyring.get(keyOwnerOf(record), spec)) {
+  if (needsKeys(action, spec) && !runtime.keyring.get(record, spec)) {
     return ask(keysQuestion(keyOwnerOf(record), runtime.keyring.lacks(spec)), drive);
   }
   switch (action.kind) {
@@ -98,7 +99,7 @@ async function callModel(agent: TaskAgent, drive: Drive): Promise<void> {
     patienceMs: spec.assignment && patienceAfter(timeouts, spec.assignment.timeout_ms),
     tools: runtime.tools.offers(agent.tools, spec.role),
     cacheKey: `${task_id} ${agent.id}`.slice(0, 64),
-    credentials: runtime.keyring.get(keyOwnerOf(record), spec) ?? {},
+    credentials: runtime.keyring.get(record, spec) ?? {},
     signal,
     models: runtime.models,
     onText(text) {

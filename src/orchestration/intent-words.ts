@@ -1,6 +1,8 @@
 // The phrases by which intent.ts tells what a goal asks for, in lower-case English and in Chinese.
 
-const anyOf = (...patterns: RegExp[]) => new RegExp(patterns.map(({ source }) => source).join('|'));
+import { alternatives } from '../protocol/patterns.ts';
+
+const anyOf = (...patterns: RegExp[]) => new RegExp(alternatives(patterns));
 
 export const COURTESY =
   /^(?:(?:please|pls|hi|hey|ok|okay|so|now|also|then|and|just|kindly|briefly|quickly|carefully|maybe|if (?:so|not|needed|possible)|(?:can|could|would|will) you|i(?: want| need| would like|'d like) you to|help me|let's|go ahead and|try to)\b[\s,]*|请问?|麻烦你?|你?能不能|你?能否|你能|你?可以|帮我|帮忙|给我|简单|简要){1,6}/;

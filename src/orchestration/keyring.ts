@@ -2,7 +2,7 @@ import { changedVariables, readKey, secretVariables } from '../models/credential
 import { yieldedSecrets } from '../models/key-command.ts';
 import type { Environment } from '../protocol/environment.ts';
 import type { Route } from '../protocol/models.ts';
-import type { TaskSpec } from '../protocol/task.ts';
+import type { TaskRecord, TaskSpec } from '../protocol/task.ts';
 
 export function routesOf({ agents }: Pick<TaskSpec, 'agents'>): Route[] {
   return Object.values(agents).flatMap(({ routes }) => routes);
@@ -24,6 +24,13 @@ export function secretsOf(
   return [...names.flatMap((name) => readKey(env, name) ?? []), ...yieldedSecrets()];
 }
 
+type Holder = Pick<TaskRecord, 'task_id' | 'parent_id' | 'job'>;
+
+/** The task whose keys this one uses. A job has its parent's. */
+export function keyOwnerOf({ task_id, parent_id, job }: Holder): string {
+  return (job && parent_id) || task_id;
+}
+
 /** Each open task's environment, with its submitter's keys. It lives in memory alone. */
 export class Keyring {
   readonly #environments = new Map<string, Environment>();
@@ -32,8 +39,8 @@ export class Keyring {
   constructor(private readonly own: Environment) {}
 
   /** Never someone else's keys, even under the right names. */
-  get(taskId: string, spec: TaskSpec): Environment | undefined {
-    const kept = this.#environments.get(taskId);
+  get(task: Holder, spec: TaskSpec): Environment | undefined {
+    const kept = this.#environments.get(keyOwnerOf(task));
     return kept ?? (this.lacks(spec).length === 0 ? this.own : undefined);
   }
 

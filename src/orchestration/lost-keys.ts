@@ -4,8 +4,8 @@ import { isFinished } from '../protocol/task-record.ts';
 import { shortId } from '../protocol/text.ts';
 import type { TeamStore } from '../store/store.ts';
 import { resolveApproval } from './approvals.ts';
-import { lackingIn } from './keyring.ts';
-import { keyOwnerOf, type Runtime } from './runtime.ts';
+import { keyOwnerOf, lackingIn } from './keyring.ts';
+import type { Runtime } from './runtime.ts';
 
 export function keysQuestion(taskId: string, variables: readonly string[]): ApprovalDraft {
   const names = variables.join(' and ');
@@ -25,7 +25,7 @@ export async function offerKeys(
   const owner = keyOwnerOf(task);
   const spec = await team.log.spec(owner);
   if (isFinished(task.status) || lackingIn(env, spec).length > 0) return;
-  if (!runtime.keyring.get(owner, spec)) runtime.keyring.set(owner, env);
+  if (!runtime.keyring.get(task, spec)) runtime.keyring.set(owner, env);
 
   const lacksKeys = (each: TaskRecord) =>
     keyOwnerOf(each) === owner && each.approval?.kind === 'credentials';

@@ -30,15 +30,6 @@ export interface Drive {
   signal: AbortSignal;
 }
 
-/** The task whose keys this one uses. A job has its parent's. */
-export function keyOwnerOf({
-  task_id,
-  parent_id,
-  job,
-}: Pick<TaskRecord, 'task_id' | 'parent_id' | 'job'>): string {
-  return (job && parent_id) || task_id;
-}
-
 export function ticketFor({ teamId }: Pick<TeamStore, 'teamId'>, task: TaskRecord): Ticket {
   return {
     teamId,

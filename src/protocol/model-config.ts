@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { INTENTS } from './intents.ts';
-import { Name, Timeout, VariableName } from './scalars.ts';
+import { Name, oneOrMore, Timeout, VariableName } from './scalars.ts';
 
 export const Api = z.enum([
   'openai-chat',
@@ -124,7 +124,6 @@ export type ModelConfig = z.infer<typeof ModelConfig>;
 const ModelChoice = z.union([ModelName, ModelConfig]);
 export type ModelChoice = z.infer<typeof ModelChoice>;
 
-const oneOrMore = <Item extends z.ZodType>(item: Item) => z.union([item, z.array(item).min(1)]);
 const Intent = z.string().pipe(z.enum(INTENTS));
 
 const RoutingRule = z
@@ -142,8 +141,6 @@ const RoutingRule = z
     error: 'make it more than above_input_tokens',
   });
 export type RoutingRule = z.infer<typeof RoutingRule>;
-
-export const DEFAULT_OUTAGE_MINUTES = 60;
 
 /** The part of the user's config that is about models. */
 export const ModelSettings = z.strictObject({
@@ -164,7 +161,7 @@ export const ModelSettings = z.strictObject({
   ask_after_outage_minutes: z
     .number()
     .nonnegative()
-    .default(DEFAULT_OUTAGE_MINUTES)
+    .default(60)
     .describe('How long a task waits for a model before it asks a person.'),
 });
 export type ModelSettings = z.infer<typeof ModelSettings>;

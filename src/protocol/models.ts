@@ -37,7 +37,7 @@ export type Route = z.infer<typeof Route>;
 /** The models that one agent of one task may call. */
 export const AgentModels = z.object({
   routes: z.array(Route).describe('For each size of request, the primary and its fallbacks.'),
-  outage_limit_ms: z.number().optional().describe('How long to wait before a person is asked.'),
+  outage_limit_ms: z.number().describe('How long to wait before a person is asked.'),
 });
 export type AgentModels = z.infer<typeof AgentModels>;
 

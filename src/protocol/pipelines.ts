@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { INTENTS } from './intents.ts';
 import { ROLES } from './roles.ts';
-import { asMap, Name, Timeout } from './scalars.ts';
+import { asMap, Name, oneOrMore, Timeout } from './scalars.ts';
 import { CommandLine } from './tools.ts';
 
 export const Intent = z.enum(INTENTS);
@@ -11,8 +11,6 @@ export const ENDINGS = ['succeed', 'fail'];
 
 /** What a step can be given besides the results of steps. */
 export const SOURCES = ['goal', 'project', 'checks', 'files', 'diff', 'previous'] as const;
-
-const oneOrMore = <Item extends z.ZodType>(item: Item) => z.union([item, z.array(item).min(1)]);
 
 /** All of its parts must hold. */
 export const Condition = z.strictObject(

@@ -21,3 +21,6 @@ export const asMap = (example: string) => ({
   error: ({ code }: { code: string }) =>
     code === 'invalid_type' ? `write it as { ${example} }` : undefined,
 });
+
+export const oneOrMore = <Item extends z.ZodType>(item: Item) =>
+  z.union([item, z.array(item).min(1)]);

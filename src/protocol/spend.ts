@@ -42,3 +42,8 @@ export function addUsage(a: Usage, b: Usage): Usage {
 export function allInputTokens(usage: Usage): number {
   return usage.input_tokens + usage.cache_read_tokens + usage.cache_write_tokens;
 }
+
+/** In and out. */
+export function allTokens(usage: Usage): number {
+  return allInputTokens(usage) + usage.output_tokens;
+}

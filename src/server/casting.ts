@@ -5,6 +5,7 @@ import {
   agentsIn,
   candidatesFor,
   carriesOutPlan,
+  runsChecks,
   workIn,
 } from '../orchestration/pipelines/exits.ts';
 import { problemsIn } from '../orchestration/pipelines/validation.ts';
@@ -37,10 +38,9 @@ export function castFor(request: NewTask, definitions: Definitions): Cast {
   const wish = lead ? (reads ? 'question' : 'change') : reads ? asReading(recognised) : recognised;
 
   const pipeline = withLead(choose(request, wish, definitions), lead, definitions);
-  const steps = Object.values(pipeline.steps);
   const named = agentsIn(pipeline).map(agents.get);
-  const writes = named.some(canEdit) || named.length === 0 || steps.some((step) => 'check' in step);
-  const plans = steps.some(carriesOutPlan);
+  const writes = named.some(canEdit) || named.length === 0 || runsChecks(pipeline);
+  const plans = Object.values(pipeline.steps).some(carriesOutPlan);
   const specialists = plans ? [...agents.files.keys()].map(agents.get).filter(canEdit) : [];
   return {
     pipeline,
@@ -123,7 +123,7 @@ function usualRole(asked: string, { role }: PipelineDefinition): Role {
 }
 
 /** The pipeline goes into the log, where a command with a placeholder would be of no use. */
-export function withoutSecrets(pipeline: PipelineDefinition, masker: Masker): PipelineDefinition {
+export function demandNoSecrets(pipeline: PipelineDefinition, masker: Masker): void {
   for (const [id, step] of Object.entries(pipeline.steps)) {
     const texts = [
       'run' in step ? step.run : 'ask' in step ? step.ask : '',
@@ -136,5 +136,4 @@ export function withoutSecrets(pipeline: PipelineDefinition, masker: Masker): Pi
       `Step ${id} of ${pipeline.id} holds what looks like a secret. ${remedy}`,
     );
   }
-  return pipeline;
 }

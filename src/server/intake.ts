@@ -6,7 +6,8 @@ import { layoutOf } from '../memory/layout.ts';
 import { resolveModels } from '../models/routes.ts';
 import { secretsOf } from '../orchestration/keyring.ts';
 import type { Submission } from '../orchestration/lifecycle.ts';
-import { keyOwnerOf, type Runtime } from '../orchestration/runtime.ts';
+import { runsChecks } from '../orchestration/pipelines/exits.ts';
+import type { Runtime } from '../orchestration/runtime.ts';
 import { UserConfig } from '../protocol/config.ts';
 import type { Environment } from '../protocol/environment.ts';
 import { AgencyError } from '../protocol/errors.ts';
@@ -21,7 +22,7 @@ import type { Caller } from '../store/tokens.ts';
 import { maskConfigured } from '../workspace/masking/config-secrets.ts';
 import { toolchainOf } from '../workspace/toolchain.ts';
 import { allowanceOf } from './allowance.ts';
-import { castFor, castOfRetry, withoutSecrets } from './casting.ts';
+import { castFor, castOfRetry, demandNoSecrets } from './casting.ts';
 import { definitionsFor } from './definitions.ts';
 import { commandsOf, namesChecks, placeOf, projectConfig } from './project.ts';
 import { settingOf } from './setting.ts';
@@ -55,7 +56,7 @@ export async function planTask(
       'providers: send "env" too. They may not use the server\'s keys.',
     );
   }
-  const env = request.env ?? (parent ? keyring.get(keyOwnerOf(parent), parent) : host.env);
+  const env = request.env ?? (parent ? keyring.get(parent, parent) : host.env);
   if (!env)
     throw new AgencyError('invalid', 'The parent\'s keys were lost in a restart. Send "env".');
 
@@ -85,9 +86,8 @@ export async function planTask(
   const { workspace, policy, withheld } =
     parent ?? (await settingOf(team, place, project, { ...host, env, config }));
   const masker = workspaces.masker(place.root, secretsOf({ agents, workspace }, env));
-  const { checks = [], setup } = Object.values(pipeline.steps).some((step) => 'check' in step)
-    ? commandsOf(place, project, env)
-    : {};
+  const { checks = [], setup } = runsChecks(pipeline) ? commandsOf(place, project, env) : {};
+  demandNoSecrets(pipeline, masker);
   const masked = (check: Check) => ({
     ...check,
     name: masker.mask(check.name),
@@ -119,7 +119,7 @@ export async function planTask(
       checks: earlier?.checks.length && !namesChecks(project) ? earlier.checks : checks.map(masked),
       note: earlier?.note && masker.mask(earlier.note),
       setup: request.worktree && setup ? masked(setup) : undefined,
-      pipeline: withoutSecrets(pipeline, masker),
+      pipeline,
       agents,
       asked: { model, budget },
       ...allowanceOf(request, config, { agents, parent, now: now() }),

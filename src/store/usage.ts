@@ -1,5 +1,6 @@
 import { sql } from 'kysely';
 import type { EventOf } from '../protocol/events.ts';
+import { spendOfCall } from '../protocol/spend.ts';
 import { compiledOnce } from './compiled.ts';
 import { type Database, type Tables, USAGE_SUMS } from './tables.ts';
 
@@ -37,8 +38,8 @@ export class UsageTotals {
   async add(transaction: Database, user_id: string, event: EventOf<'model.called'>): Promise<void> {
     const { time, agent, model, duration_ms, usage } = event;
     const key = { team_id: this.teamId, day: dayOf(time), user_id, agent, model };
-    const cost = { cost_usd: usage.cost_usd ?? 0, unpriced_calls: Number(usage.cost_usd === null) };
-    const row = { ...key, ...usage, ...cost, calls: 1, duration_ms };
+    const { model_calls: calls, known_cost_usd: cost_usd, unpriced_calls } = spendOfCall(usage);
+    const row = { ...key, ...usage, calls, cost_usd, unpriced_calls, duration_ms };
     await transaction.executeQuery(addToRow(this.db, row));
   }
 

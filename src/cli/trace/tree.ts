@@ -2,7 +2,7 @@ import { describeCount, describeDuration, describeKnownCost } from '../../client
 import type { Tone } from '../../client/view.ts';
 import type { Span } from '../../protocol/insight.ts';
 import { hasFailed } from '../../protocol/spans.ts';
-import { addSpend, allInputTokens } from '../../protocol/spend.ts';
+import { addSpend, allTokens } from '../../protocol/spend.ts';
 import { grouped, shortId } from '../../protocol/text.ts';
 import { shorten, wrap } from '../columns.ts';
 import type { Row } from './outline.ts';
@@ -36,7 +36,7 @@ function figuresOf({ spans }: Row): string {
   const spend = spans.map((span) => span.spend).reduce(addSpend);
   const cells = [
     describeDuration(sum((span) => span.duration_ms)),
-    spend.model_calls > 0 && describeCount(allInputTokens(spend.usage) + spend.usage.output_tokens),
+    spend.model_calls > 0 && describeCount(allTokens(spend.usage)),
     spend.model_calls > 0 && describeKnownCost(spend),
     sum((span) => span.retries),
   ];

@@ -31,6 +31,14 @@ export function candidatesFor({ agent }: Work): string[] {
   return [agent].flat();
 }
 
+export function agentsAt(step: Step | undefined): string[] {
+  return step ? workIn(step).flatMap(candidatesFor) : [];
+}
+
+export function runsChecks({ steps }: PipelineDefinition): boolean {
+  return Object.values(steps).some((step) => 'check' in step);
+}
+
 export function agentsIn({ steps }: PipelineDefinition): string[] {
-  return [...new Set(Object.values(steps).flatMap(workIn).flatMap(candidatesFor))];
+  return [...new Set(Object.values(steps).flatMap(agentsAt))];
 }

@@ -2,7 +2,7 @@ import { canEdit } from '../../agents/output.ts';
 import type { Step } from '../../protocol/pipelines.ts';
 import type { TaskAgent } from '../../protocol/task.ts';
 import type { TaskState } from '../task-state.ts';
-import { candidatesFor, stepNamed, targetOf, workIn } from './exits.ts';
+import { agentsAt, stepNamed, targetOf } from './exits.ts';
 
 /**
  * The step at which a retry begins: where its task stopped. If that had come to an end, or a person
@@ -31,8 +31,7 @@ function authorBefore(state: TaskState, id: string): string {
 
 /** Whether the step's agents plan or edit, rather than judge. */
 function makesWork({ spec }: TaskState, id: string): boolean {
-  const ids = workIn(stepNamed(spec.pipeline, id) as Step).flatMap(candidatesFor);
-  return ids
+  return agentsAt(stepNamed(spec.pipeline, id))
     .map((each) => spec.agents[each] as TaskAgent)
     .some((agent) => canEdit(agent) || agent.output === 'plan');
 }

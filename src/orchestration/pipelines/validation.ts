@@ -10,7 +10,7 @@ import {
   type Work,
 } from '../../protocol/pipelines.ts';
 import { CHECK_OUTCOMES } from '../gate/verdict.ts';
-import { candidatesFor, carriesOutPlan, startOf, stepNamed, targetOf, workIn } from './exits.ts';
+import { agentsAt, candidatesFor, carriesOutPlan, startOf, stepNamed, targetOf } from './exits.ts';
 
 export interface Roster {
   ids: readonly string[];
@@ -79,7 +79,7 @@ function namesIn(step: Step, id: string, ids: string[], agents: Roster): Problem
 }
 
 function exitsOf(step: Step, pipeline: PipelineDefinition, agents: Roster): Problem[] {
-  const agentsOf = (each: Step) => workIn(each).flatMap(candidatesFor).map(agents.get);
+  const agentsOf = (each: Step) => agentsAt(each).map(agents.get);
   const verdicts = agentsOf(step).map(verdictsOf);
   if (new Set(verdicts.map(String)).size > 1) {
     return [{ path: [], message: 'the agents of one step must have the same verdicts' }];

@@ -1,4 +1,5 @@
-import { anyOf, type Span, spanOf } from './detection.ts';
+import { alternatives } from '../../protocol/patterns.ts';
+import { type Span, spanOf } from './detection.ts';
 import { isSample, looksChosen, looksEncoded, looksRandom } from './values.ts';
 
 const KEYWORD =
@@ -8,7 +9,7 @@ const COLOUR = /(?:[\0- ]\[[\d;]{0,12}[mK]){0,2}/.source;
 const NAME_END = /(?:\\?["'`]\]?|\[\d{0,4}\])?(?:: ?&?str(?:ing)?)?/;
 const OPERATOR = /[ \t]{0,40}(?:[:?]=|=>|[=:>])[ \t]{0,40}/;
 /** These join much else too, so they take a value that is a secret beyond doubt. */
-const LOOSE_JOIN = anyOf([
+const LOOSE_JOIN = alternatives([
   /[ \t]?[=:](?: [>|]-?)?\r?\n[ \t]{1,40}/, // the value on the next line
   /[,\s]{1,40}"?value"?[:=] ?/, // a list of names and values
   /\)? (?:\|\||\?\?|or) /, // a default

@@ -1,3 +1,4 @@
+import { alternatives } from '../../protocol/patterns.ts';
 import { isSample, isStandIn, looksChosen, looksRandom } from './values.ts';
 
 /** Where a secret is in a text. It never holds a line break. */
@@ -24,10 +25,12 @@ const VENDOR_FORMATS = {
   age: /AGE-SECRET-KEY-1\w{58}/,
   'JSON web token': /eyJ[\w-]{10,300}\.eyJ[\w-]{10,}\.[\w-]{16,}/,
 };
-export const anyOf = (patterns: RegExp[]) => patterns.map(({ source }) => source).join('|');
 /** A word also starts after an escaped line break or a colour code. */
 const WORD_START = /(?:\b|(?<=\\n|\dm))/.source;
-const VENDOR_TOKEN = new RegExp(`${WORD_START}(?:${anyOf(Object.values(VENDOR_FORMATS))})`, 'g');
+const VENDOR_TOKEN = new RegExp(
+  `${WORD_START}(?:${alternatives(Object.values(VENDOR_FORMATS))})`,
+  'g',
+);
 const PHRASE = /^(?:[a-z]{1,15}[-_])+(?:[a-z]{1,15}|\d\d?)$/;
 
 const URL_PASSWORD = /:\/\/([^\0- :/@"']{0,100}):([^\0- /"'`]{3,200})@[\w[]/dg;

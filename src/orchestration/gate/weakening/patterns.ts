@@ -1,7 +1,8 @@
 // How tests are written, and weakened, in the languages that are known here.
 
-export const anyOf = (...patterns: RegExp[]) =>
-  new RegExp(patterns.map(({ source }) => source).join('|'), 'dgm');
+import { alternatives } from '../../../protocol/patterns.ts';
+
+export const anyOf = (...patterns: RegExp[]) => new RegExp(alternatives(patterns), 'dgm');
 
 export const STRING = anyOf(
   /"""[\s\S]*?"""|'''[\s\S]*?'''|`(?:\\[\s\S]|[^`\\])*`?/,
