@@ -357,3 +357,31 @@ test('a prompt that is mostly spaces is not taken for one that the server has cu
   const task = await lab.run([read('f'), { text: 'Done.', usage: { input: 4100 } }], { files });
   expect(task.record.status).toBe('succeeded');
 });
+
+test('rules send each intent of the command to its own cloud', async () => {
+  const model = await own.model([]);
+  const cloud = (api) => ({
+    api,
+    base_url: model.url,
+    region: 'global',
+    project: 'acme',
+    api_key_env: 'KEY',
+  });
+  own.configure({
+    providers: { a: cloud('azure'), b: cloud('bedrock'), v: cloud('vertex') },
+    models: { default: 'a/gpt-6.2-sol' },
+    routing: [
+      { intent: 'summary', model: 'b/zai.glm-5' },
+      { agent: 'coder', up_to_input_tokens: 20_000, model: 'v/claude-sonnet-5-6' },
+    ],
+  });
+  const options = { cwd: own.project(), env: { KEY: 'made-up' } };
+  for (const goal of ['Summarize the project', 'Fix the typo', 'Where is the parser?']) {
+    expect(await own.agency(['run', goal], options)).toMatchObject({ code: 0 });
+  }
+  expect(model.requests.map(({ url }) => url)).toEqual([
+    '/model/zai.glm-5/converse-stream',
+    expect.stringContaining('claude-sonnet-5-6:streamRawPredict'),
+    '/openai/v1/responses',
+  ]);
+});
