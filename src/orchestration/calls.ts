@@ -98,12 +98,13 @@ async function passCall(open: OpenCall, workspace: Workspace, drive: Drive) {
 
 function contextOf(open: OpenCall, workspace: Workspace, drive: Drive): ToolContext {
   const { agent = '', purpose, check } = open;
-  const { team, journal, signal } = drive;
+  const { runtime, team, journal, signal } = drive;
   const { state } = journal;
   const { role, policy, withheld, checks } = state.spec;
   const leases = check === undefined ? undefined : checks[check]?.leases;
   return {
     ...{ role, workspace, policy, withheld, signal },
+    indexes: runtime.indexes,
     ledger: state.ledger,
     seen: conversationOf(state, agent).seen,
     configured: isProjects(purpose) ? { leases, throwaway: purpose === 'baseline' } : undefined,

@@ -1,3 +1,4 @@
+import type { Indexes } from '../memory/index/indexes.ts';
 import type { Models } from '../models/models.ts';
 import type { TaskRecord } from '../protocol/task.ts';
 import type { Store, TeamStore } from '../store/store.ts';
@@ -17,6 +18,7 @@ export interface Runtime {
   models: Models;
   tools: ToolRegistry;
   workspaces: Workspaces;
+  indexes: Indexes;
   now(): number;
   /** For faults of the server itself. */
   report(error: unknown): void;

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { AgentLimits } from './agents.ts';
 import { Budgets } from './budgets.ts';
+import { EmbeddingsConfig } from './embeddings-config.ts';
 import { ModelSettings } from './model-config.ts';
 import { PolicyRules } from './policy.ts';
 import { asMap, Name, Timeout, VariableName } from './scalars.ts';
@@ -39,6 +40,7 @@ export const UserConfig = z.strictObject({
       ),
     })
     .prefault({}),
+  embeddings: EmbeddingsConfig.prefault({}),
   telemetry: TelemetryConfig.prefault({}),
   sandbox: SandboxConfig.prefault({}),
   server: z

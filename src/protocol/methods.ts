@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { AuditEntry } from './audit.ts';
 import { Budget } from './budgets.ts';
 import { TaskEvent } from './events.ts';
+import { INDEX_METHODS } from './index-methods.ts';
 import { INSIGHT_METHODS } from './insight-methods.ts';
 import { LIMITS } from './limits.ts';
 import { ModelName, ProviderConfig } from './model-config.ts';
@@ -9,6 +10,7 @@ import { Concern, Verdict } from './policy.ts';
 import { ChangePlan, Receipt, TaskFiles } from './reports.ts';
 import { ROLES, type Role } from './roles.ts';
 import { Id, Name } from './scalars.ts';
+import { SNAPSHOT_METHODS } from './snapshot-methods.ts';
 import { OpenApproval, Priority, Status, TaskRecord } from './task.ts';
 import { CommandLine } from './tools.ts';
 
@@ -196,6 +198,8 @@ export const METHODS = {
     input: oneTask.extend({ env: Environment }),
     output: TaskRecord,
   },
+  ...SNAPSHOT_METHODS,
+  ...INDEX_METHODS,
   ...INSIGHT_METHODS,
   'approval.list': {
     summary: 'All that waits for a person.',

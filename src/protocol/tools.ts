@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { SearchHit } from './index-methods.ts';
 
 /** Linux takes no argument over 128 KiB. */
 const MAX_COMMAND_BYTES = 120_000;
@@ -71,6 +72,10 @@ export const ToolResult = z.object({
     .object({ ref: z.string(), hash: z.string() })
     .optional()
     .describe('The raw output, if `output` is a digest of it.'),
+  hits: z
+    .array(SearchHit.pick({ path: true, start_line: true, end_line: true, name: true }))
+    .optional()
+    .describe('The first that a search found.'),
   snapshot: z.string().optional().describe('The state of the files after a command.'),
   lingering: z.boolean().optional().describe('Whether processes of the task are still running.'),
   blocked: z

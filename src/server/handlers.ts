@@ -13,11 +13,13 @@ import { isFinished } from '../protocol/task-record.ts';
 import type { Caller } from '../store/tokens.ts';
 import { listDefinitions } from './definitions.ts';
 import { diagnose } from './diagnosis.ts';
+import { indexHandlers } from './index-handlers.ts';
 import { insightHandlers } from './insight-handlers.ts';
 import { type Host, planTask } from './intake.ts';
 import { permissionHandlers } from './permission-handlers.ts';
 import { placeOf } from './project.ts';
 import { retryTask } from './retry.ts';
+import { snapshotHandlers } from './snapshot-handlers.ts';
 
 /** Most tasks never need the diff library. */
 const reports = () => import('./reports.ts');
@@ -115,6 +117,10 @@ export function createHandlers(runtime: Runtime, host: Host, server: Controls): 
       );
       return getTask(task_id, caller);
     },
+
+    ...snapshotHandlers(runtime, host),
+
+    ...indexHandlers(runtime, host),
 
     ...insightHandlers(runtime),
 

@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { Gateway } from '../gateway/gateway.ts';
 import { Streams } from '../gateway/streams.ts';
 import { Metrics } from '../insight/metrics/metrics.ts';
+import { Indexes } from '../memory/index/indexes.ts';
 import { Models } from '../models/models.ts';
 import { AgentLoad } from '../orchestration/agent-load.ts';
 import { drive } from '../orchestration/driver.ts';
@@ -60,6 +61,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     models: new Models(now),
     tools: new ToolRegistry(BUILT_IN_TOOLS),
     workspaces: new Workspaces(home),
+    indexes: new Indexes(),
     now,
     report,
   };
@@ -88,7 +90,12 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
 
   const stopped = stopRequested.then(async () => {
     await Promise.all([gateway.close(), runtime.queue.stop()]);
-    await Promise.all([runtime.workspaces.close(), metrics.close(), exporter?.close()]);
+    await Promise.all([
+      runtime.workspaces.close(),
+      runtime.indexes.close(),
+      metrics.close(),
+      exporter?.close(),
+    ]);
     await store.close();
     rmSync(home.addressFile, { force: true });
     unlock();

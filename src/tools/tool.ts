@@ -1,4 +1,5 @@
 import type * as z from 'zod';
+import type { Indexes } from '../memory/index/indexes.ts';
 import type { Concern, PolicyRules } from '../protocol/policy.ts';
 import type { Role } from '../protocol/roles.ts';
 import type { Risk, ToolIntent, ToolResult } from '../protocol/tools.ts';
@@ -12,6 +13,7 @@ export const CANCELLED = new Error('The task is ending.');
 export interface ToolContext {
   role: Role;
   workspace: Workspace;
+  indexes: Indexes;
   ledger: Ledger;
   /** The hash of each file as this agent last saw it. What another has read tells it nothing. */
   seen: ReadonlyMap<string, string>;

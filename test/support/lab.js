@@ -22,6 +22,7 @@ export class Lab {
     PATH: `${dirname(process.execPath)}:/usr/bin:/bin`,
     HOME: this.home,
     AGENCY_HOME: this.state,
+    HF_HUB_OFFLINE: '1',
   };
   #models = [];
 

@@ -1,0 +1,2 @@
+/** The methods by which a client takes over a task, piece by piece. */
+export const SNAPSHOT_METHODS = {} as const;
