@@ -32,12 +32,14 @@ interface ProviderError {
   responseBody?: string;
 }
 
+type Peer = Pick<Route, 'base_url' | 'key_env' | 'key_command'>;
+
 /** With 424, Bedrock says that the model behind it failed. */
 const TRANSIENT_STATUSES = [408, 409, 424, 429];
 const LONGEST_RETRY_AFTER_MS = 24 * 60 * 60_000;
 const UNTRUSTED_CERTIFICATE = /CERT|UNABLE_TO_VERIFY/;
 
-export function classify(error: unknown, route: Route, secrets: string[] = []): ModelFailure {
+export function classify(error: unknown, route: Peer, secrets: string[] = []): ModelFailure {
   const cause = (error as Error | null)?.cause ?? error;
   if (cause instanceof ModelFailure) return cause;
   const {
@@ -77,7 +79,7 @@ function httpStatus(code: unknown): number | undefined {
   return /^[45]\d\d$/.test(String(code)) ? Number(code) : undefined;
 }
 
-function adviceFor(status: number, { key_env, key_command, base_url }: Route): string {
+function adviceFor(status: number, { key_env, key_command, base_url }: Peer): string {
   const source = key_env ?? `the provider's api_key_${key_command ? 'command' : 'env'}`;
   if (status === 401) return ` (check ${source})`;
   if (status === 404 || status < 400) return ` (check the model's name, and the URL ${base_url})`;

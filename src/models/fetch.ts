@@ -20,7 +20,7 @@ export function limitSilence(signal: AbortSignal, limitMs: number): void {
  * The `fetch` that providers use. Node's own cannot take a proxy for each task, and has a fixed
  * limit of five minutes of silence.
  */
-export function createFetch(network: Network): typeof fetch {
+export function createFetch(network: Network, maxBytes = MAX_RESPONSE_BYTES): typeof fetch {
   let connection: Connection | undefined;
   const send: typeof fetch = async (address, init = {}) => {
     const url = new URL(String(address));
@@ -50,7 +50,9 @@ export function createFetch(network: Network): typeof fetch {
         incoming = response.on('data', () => silence.refresh());
         const headers = response.headers as Record<string, string>;
         try {
-          resolve(new Response(bodyOf(response), { status: response.statusCode, headers }));
+          resolve(
+            new Response(bodyOf(response, maxBytes), { status: response.statusCode, headers }),
+          );
         } catch (error) {
           reject(error);
         }
@@ -61,13 +63,13 @@ export function createFetch(network: Network): typeof fetch {
   return send;
 }
 
-function bodyOf(incoming: IncomingMessage): ReadableStream<Uint8Array> {
+function bodyOf(incoming: IncomingMessage, maxBytes: number): ReadableStream<Uint8Array> {
   let received = 0;
   return new ReadableStream({
     start(body) {
       incoming.on('data', (chunk: Buffer) => {
         received += chunk.length;
-        if (received <= MAX_RESPONSE_BYTES) body.enqueue(chunk);
+        if (received <= maxBytes) body.enqueue(chunk);
         else incoming.destroy(new ModelFailure('The reply does not end.', 'permanent'));
       });
       incoming.on('end', () => body.close()).on('error', (error) => body.error(error));
