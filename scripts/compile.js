@@ -1,5 +1,6 @@
 import { isBuiltin } from 'node:module';
 import { build } from 'esbuild';
+import { SERVER_ENTRIES } from './entries.js';
 
 /**
  * Importing one of Node's modules evaluates all of its lazy exports. For `node:http` that alone
@@ -72,10 +73,7 @@ export async function compile(root, outdir) {
   // The server has a chunk for each part that it loads on demand.
   await build({
     ...common,
-    entryPoints: {
-      server: 'src/server/server.ts',
-      'linux-init': 'src/workspace/sandbox/linux-init.ts',
-    },
+    entryPoints: SERVER_ENTRIES,
     format: 'esm',
     splitting: true,
     external: ['@vscode/ripgrep', 'koffi', 'libsql'],

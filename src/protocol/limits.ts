@@ -5,6 +5,7 @@ export const LIMITS = {
   requestBytes: 32 * MIB,
   attachmentBytes: 8 * MIB,
   goalCharacters: 200_000,
+  searchHits: 1000,
   batchCalls: 100,
   requestsPerSecond: 500,
   requestBurst: 2500,

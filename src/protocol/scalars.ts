@@ -8,6 +8,12 @@ export const VariableName = z
   .string()
   .regex(/^[A-Za-z_]\w*$/, 'give the name of an environment variable, not its value');
 
+export const FilePath = z
+  .string()
+  .min(1)
+  .max(4096)
+  .regex(/^[^\0]*$/, 'a path has no NUL in it');
+
 const MAX_TIMER_MS = 24 * 60 * 60 * 1000;
 export const Timeout = z.int('give a whole number of milliseconds').positive().max(MAX_TIMER_MS);
 

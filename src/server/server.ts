@@ -61,7 +61,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     models: new Models(now),
     tools: new ToolRegistry(BUILT_IN_TOOLS),
     workspaces: new Workspaces(home),
-    indexes: new Indexes(),
+    indexes: new Indexes({ stateFolder: home.stateDirectory }),
     now,
     report,
   };

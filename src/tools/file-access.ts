@@ -1,14 +1,9 @@
-import * as z from 'zod';
 import type { Concern } from '../protocol/policy.ts';
 import { looksBinary } from '../protocol/text.ts';
 import type { Location } from '../workspace/workspace.ts';
 import { Refusal, type Tool, type ToolContext } from './tool.ts';
 
-export const FilePath = z
-  .string()
-  .min(1)
-  .max(4096)
-  .regex(/^[^\0]*$/, 'a path has no NUL in it');
+export { FilePath } from '../protocol/scalars.ts';
 
 export const READABLE = ['workspace', 'protected', 'scratch'] as const;
 export const WRITABLE = ['workspace', 'scratch', 'outside'] as const;

@@ -26,6 +26,7 @@ export interface Location {
 }
 
 export interface WorkspaceParts {
+  teamId: string;
   taskId: string;
   spec: WorkspaceSpec;
   /** The submitter's variables. */
@@ -43,6 +44,7 @@ export interface WorkspaceParts {
 
 /** One task's hold on a project: its view of the files, its commands, and what they change. */
 export class Workspace {
+  readonly teamId: string;
   readonly spec: WorkspaceSpec;
   readonly blobs: Blobs;
   readonly leases: Leases;
@@ -55,6 +57,7 @@ export class Workspace {
   #view?: View;
 
   constructor(private readonly parts: WorkspaceParts) {
+    this.teamId = parts.teamId;
     this.spec = parts.spec;
     this.blobs = parts.blobs;
     this.leases = parts.leases;
@@ -66,6 +69,11 @@ export class Workspace {
   get masker(): Masker {
     this.#masker ??= this.parts.makeMasker();
     return this.#masker;
+  }
+
+  /** The submitter's variables, keys and all. */
+  get env(): Environment {
+    return this.parts.env();
   }
 
   get secrets(): string[] {

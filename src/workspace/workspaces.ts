@@ -60,6 +60,7 @@ export class Workspaces {
     const checkout = this.checkout(team, spec.worktree?.folder ?? spec.root);
     const workspace = new Workspace({
       ...opening,
+      teamId: team.teamId,
       checkout,
       blobs: team.blobs,
       leases: this.#leases,

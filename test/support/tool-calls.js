@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
+import { Indexes } from '../../src/memory/index/indexes.ts';
 import { SandboxConfig } from '../../src/protocol/config.ts';
 import { localHome } from '../../src/protocol/local-home.ts';
 import { passGate } from '../../src/tools/gate.ts';
@@ -19,11 +20,13 @@ export async function callerIn(root, { hide = [], spec, ...more } = {}) {
     env: () => ({}),
     keys: () => [],
   });
-  onTestFinished(() => workspaces.release('task'));
+  const indexes = new Indexes();
+  onTestFinished(() => Promise.all([workspaces.release('task'), indexes.close()]));
 
   const context = {
     ...{ role: 'executor', workspace, ledger: newLedger(Date.now() + 1000), policy: [] },
     seen: new Map(),
+    indexes,
     ...{ grants: async () => new Set(), signal: new AbortController().signal, ...more },
   };
   const registry = new ToolRegistry(BUILT_IN_TOOLS);

@@ -24,7 +24,7 @@ test('lines come by file, the defining file first, and what is left out is count
     'z.js\n 1: // The total.\n 2: export function total(x) {}\na.js\n 1: import { total } from "./z.js";\n 3: total(1);\nb.js\n 1: total(2)',
   );
   expect(await search('total', { limit: 1 })).toBe(
-    'z.js\n 2: export function total(x) {}\n[4 more lines, in: z.js (1), a.js (2), b.js (1)]',
+    'z.js\n 2: export function total(x) {}\n[4 more lines, in: z.js (1), a.js (2), b.js (1). limit: 5 shows all.]',
   );
 });
 
@@ -62,7 +62,7 @@ describe.each([
   ])('the scope %s leaves out what is ignored, unless it names that', async (scope, found) => {
     const root = prepare(scratchFolder({ ...files, '.gitignore': 'out\n*.log' }));
     const output = await (await searcherIn(root))('needle', { scope });
-    expect(output.match(/^\S+/gm).join(' ')).toBe(found);
+    expect(output.match(/^\S+/gm).sort().join(' ')).toBe(found);
   });
 });
 
@@ -91,7 +91,7 @@ test('nothing shows that read_file would refuse', async () => {
   execFileSync('mkfifo', [join(root, 'pipe')]);
   const search = await searcherIn(root, { hide: [join(root, 'private')] });
 
-  expect(await search('needle')).toBe('No match in 1 file.');
+  expect(await search('needle')).toBe('No match in 0 files.');
   expect(await search('needle', { scope: 'private' })).toContain('hidden from agents');
   for (const scope of ['folder', 'file', 'folder/*', outside]) {
     expect(await search('needle', { scope })).toContain('outside the project');
@@ -123,7 +123,7 @@ test('no pattern hangs it, and floods and large files are reported', async () =>
   expect(await search('^(a+)+$', { scope: 'trap' })).toBe('No match in 1 file.');
   expect(await search('a!', { scope: 'trap' })).toMatch(/^trap\n 1: …a{80}a!$/);
   expect(await search('row', { limit: 1 })).toBe(
-    'many\n 1: row\n[At least 4,999 more lines, in: many (4999)]\n[Too large to search: large]',
+    'many\n 1: row\n[At least 4,999 more lines, in: many (4999). Narrow the scope: limit goes up to 300.]\n[Too large to search: large]',
   );
 });
 

@@ -1,3 +1,107 @@
-import type { Context } from '../context.ts';
+import { AgencyError } from '../../protocol/errors.ts';
+import type { IndexStatus, SearchHit } from '../../protocol/index-methods.ts';
+import type { Output } from '../../protocol/methods.ts';
+import { clip, grouped, listed, plural } from '../../protocol/text.ts';
+import { type Context, currentFolder, report, wantsJson } from '../context.ts';
+import { wholeNumber } from '../options.ts';
+import { readPipedInput } from '../piped-input.ts';
+import { withProgress } from '../progress.ts';
+import { say, sayJson } from '../terminal.ts';
 
-export function addSearchCommands(_context: Context): void {}
+const MATCHES_SHOWN = 3;
+const EXAMPLES = `
+Examples:
+  agency search "where are retries scheduled"
+  agency search parseConfig --scope 'src/**/*.ts'
+  agency search 'TODO|FIXME' --limit 50
+  agency search < issue.txt`;
+
+interface SearchOptions {
+  limit: number;
+  scope?: string;
+}
+
+export function addSearchCommands(context: Context): void {
+  const { program, client, env } = context;
+
+  program
+    .command('search')
+    .description('find code in this folder by a question, a name, a text or a regular expression')
+    .argument('[query...]', 'left out or "-", it is read from standard input')
+    .option('--limit <count>', 'how many blocks to list', wholeNumber, 10)
+    .option('--scope <path>', 'a folder, file or glob to search instead')
+    // An issue's text may well start with a dash.
+    .allowUnknownOption()
+    .addHelpText('after', EXAMPLES)
+    .action(async (words: string[], options: SearchOptions) => {
+      const request = { ...options, query: await queryOf(words), directory: currentFolder(), env };
+      const searching = client.call('index.search', request);
+      const found = await (process.stderr.isTTY ? watched(searching) : searching);
+      if (wantsJson(context)) sayJson(found.hits);
+      else list(found);
+    });
+
+  program
+    .command('index')
+    .description("bring this folder's search index up to date, and say what it holds")
+    .action(async () => {
+      const building = client.call('index.build', { directory: currentFolder(), env });
+      report(context, await watched(building), describeStatus);
+    });
+
+  function watched<Result>(work: Promise<Result>): Promise<Result> {
+    const status = () => client.call('index.status', { directory: currentFolder(), env });
+    return withProgress(work, async () => describeProgress(await status()));
+  }
+}
+
+async function queryOf(words: string[]): Promise<string> {
+  const option = words.find((word) => /^--?[a-z][\w-]*(=.*)?$/i.test(word));
+  if (option && !process.argv.includes('--')) {
+    const remedy = `To search for it, write: agency search -- ${option}`;
+    throw new AgencyError('invalid', `There is no option ${option}. ${remedy}`);
+  }
+  const given = words.join(' ');
+  const query = given && given !== '-' ? given : (await readPipedInput())?.trim();
+  if (!query) throw new AgencyError('invalid', 'Say what to search for: agency search "QUERY"');
+  return query;
+}
+
+function list({ hits, lines, lines_shown, too_large }: Output<'index.search'>): void {
+  if (hits.length === 0) say('Nothing was found.');
+  for (const hit of hits) {
+    say(`${hit.path}:${hit.start_line}-${hit.end_line}  ${hit.name}`.trimEnd());
+    for (const detail of detailsOf(hit)) say(`  ${detail}`, 'quiet');
+  }
+  if (lines > lines_shown) {
+    say(`Left out: ${plural(lines - lines_shown, 'matching line')}. Raise --limit.`, 'warning');
+  }
+  if (too_large.length > 0) say(`Too large to search: ${listed(too_large, ', ', 3)}`, 'quiet');
+}
+
+function detailsOf({ matches = [], signature, summary, text }: SearchHit): string[] {
+  const lines = matches.map((match) => `${match.line}: ${match.text}`);
+  if (lines.length > 0) return listed(lines, '\n', MATCHES_SHOWN).split('\n');
+  const head = signature || (text.trim().split('\n')[0] ?? '');
+  return [...new Set([head, summary])].filter(Boolean).map((line) => clip(line, 160));
+}
+
+function describeProgress({ files, files_waiting }: IndexStatus): string | undefined {
+  if (files_waiting > 0)
+    return `Parsing: ${grouped(files)} of ${plural(files + files_waiting, 'file')}`;
+  return files === 0 ? 'Reading files' : undefined;
+}
+
+function describeStatus(status: IndexStatus): string {
+  const { folder, files, lines, blocks, languages, too_large } = status;
+  const kinds = Object.entries(languages)
+    .sort(([, a], [, b]) => b - a)
+    .map(([language, count]) => `${language} ${grouped(count)}`);
+  return [
+    `${folder}: ${plural(blocks, 'block')} from ${plural(lines, 'line')} in ${plural(files, 'file')}`,
+    files > 0 && `Files: ${listed(kinds, ', ', 8)}`,
+    too_large.length > 0 && `Too large: ${listed(too_large, ', ', 3)}`,
+  ]
+    .filter(Boolean)
+    .join('\n');
+}

@@ -1,20 +1,35 @@
 import type { SearchHit } from '../../protocol/index-methods.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { type Outline, outlineOf } from '../blocks/outline.ts';
+import type { Outline } from '../blocks/outline.ts';
+import type { IndexService, IndexSettings } from './service.ts';
 
 /** The index of each project, and the threads that keep parsing off the event loop. */
 export class Indexes {
-  /** The blocks that answer a query in words, best first. */
-  async search(
-    _workspace: Workspace,
-    _request: { query: string; limit: number },
-    _signal: AbortSignal,
-  ): Promise<SearchHit[]> {
-    return [];
+  #service?: Promise<IndexService>;
+
+  constructor(private readonly settings: IndexSettings = {}) {}
+
+  /** Loaded on first use, so that a server that never searches pays nothing for it. */
+  service(): Promise<IndexService> {
+    this.#service ??= import('./service.ts').then(
+      ({ IndexService }) => new IndexService(this.settings),
+    );
+    return this.#service;
   }
 
-  outline(path: string, text: string): Promise<Outline> {
-    return outlineOf(path, text);
+  /** The blocks that answer a query in words, best first. */
+  async search(
+    workspace: Workspace,
+    { query, limit }: { query: string; limit: number },
+    signal: AbortSignal,
+  ): Promise<SearchHit[]> {
+    const root = { real: workspace.spec.root, host: workspace.folder };
+    const index = await (await this.service()).fresh(workspace, root, signal);
+    return index.rank(query, limit, { under: '' });
+  }
+
+  async outline(path: string, text: string): Promise<Outline> {
+    return (await this.service()).parsers.outline(path, text);
   }
 
   /** The cosine of each of `others` to `text`, if an embedding model is ready. */
@@ -22,5 +37,7 @@ export class Indexes {
     return undefined;
   }
 
-  async close(): Promise<void> {}
+  async close(): Promise<void> {
+    await (await this.#service)?.close();
+  }
 }

@@ -1,4 +1,11 @@
 import { relative } from 'node:path';
+import {
+  type LineHit,
+  type Lines,
+  MAX_FILE_BYTES,
+  MAX_HITS,
+  MAX_LINE_BYTES,
+} from '../../memory/matches.ts';
 import type { FoundFile } from '../../memory/walk.ts';
 import { shareEventLoop } from '../../store/slices.ts';
 import { readFile } from '../../workspace/files.ts';
@@ -6,9 +13,6 @@ import { isWithin, unlessUnreadable } from '../../workspace/paths.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { type LineMatch, matchingFiles, matchingLines, type Pattern } from './ripgrep.ts';
 
-export const MAX_HITS = 5000;
-/** Longer lines are minified code or data. */
-const MAX_LINE_BYTES = 4000;
 /** Of paths on one command line. */
 const BATCH_CHARACTERS = 100_000;
 const PLACEHOLDER = /\[secret:[\da-f]{8}\]/g;
@@ -16,26 +20,23 @@ const PLACEHOLDER = /\[secret:[\da-f]{8}\]/g;
 const BYTES = 'latin1';
 const BYTE_ORDER_MARK = /^\xef\xbb\xbf/;
 
-export interface Hit {
-  real: string;
-  line: number;
-  /** The line up to the match, and from there on. */
-  before: string;
-  after: string;
-}
-
 /**
  * Searches files as read_file shows them. ripgrep picks the files that may match, and then searches
  * their masked text. What is found depends on that text alone, so it confirms no guess at a secret.
+ * Paths are named from the working folder.
  */
 export async function searchExactly(
   pattern: Pattern,
-  files: readonly FoundFile[],
+  all: readonly FoundFile[],
   workspace: Workspace,
   signal: AbortSignal,
-): Promise<Hit[]> {
+): Promise<Lines> {
+  const nameOf = ({ real }: FoundFile) => relative(workspace.spec.directory, real);
+  const files = all.filter(({ size }) => size <= MAX_FILE_BYTES);
+  const large = all.filter(({ size }) => size > MAX_FILE_BYTES).map(nameOf);
+
   // All the files go through one process, which numbers their lines as one text.
-  const starts: { real: string; first: number }[] = [];
+  const starts: { path: string; first: number }[] = [];
   async function* texts() {
     let first = 1;
     for await (const file of candidates(pattern, files, signal)) {
@@ -43,13 +44,13 @@ export async function searchExactly(
       const lines = maskedLines(file, workspace).map((line) =>
         line.length > MAX_LINE_BYTES ? '\n' : `${line}\n`,
       );
-      starts.push({ real: file.real, first });
+      starts.push({ path: nameOf(file), first });
       first += lines.length;
       yield Buffer.from(lines.join(''), BYTES);
     }
   }
 
-  const hits: Hit[] = [];
+  const hits: LineHit[] = [];
   let at = 0;
   for await (const match of matchingLines(pattern, texts(), signal)) {
     await shareEventLoop();
@@ -59,10 +60,10 @@ export async function searchExactly(
     if (!file || !span) continue;
     const [before, after] = [bytes.subarray(0, span.start), bytes.subarray(span.start)];
     const line = number - file.first + 1;
-    hits.push({ real: file.real, line, before: String(before), after: String(after) });
+    hits.push({ path: file.path, line, before: String(before), after: String(after) });
     if (hits.length === MAX_HITS) break;
   }
-  return hits;
+  return { hits, files: files.length, large };
 }
 
 async function* candidates(pattern: Pattern, files: readonly FoundFile[], signal: AbortSignal) {

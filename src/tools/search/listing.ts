@@ -1,47 +1,98 @@
-import { relative } from 'node:path';
+import { type LineHit, MAX_HITS } from '../../memory/matches.ts';
+import { groupBy } from '../../protocol/groups.ts';
+import type { SearchHit } from '../../protocol/index-methods.ts';
 import { clip, listed, plural } from '../../protocol/text.ts';
-import { type Hit, MAX_HITS } from './exact.ts';
+import type { ToolResult } from '../../protocol/tools.ts';
+import type { Findings } from './hybrid.ts';
+import { excerpt, holds, inOrder, isDefinition } from './lines.ts';
 
-const LINE_CHARACTERS = 160;
-const MAX_FILES_NAMED = 40;
+export const LIMIT = { blocks: 8, lines: 15, most: 300 };
+/** Of blocks that come beside what was asked for. */
+const FEW = 3;
+const MAX_DEFINITIONS = 5;
+const MAX_FILES_NAMED = 10;
+const MAX_RECORDED = 5;
+const DETAIL_CHARACTERS = 120;
 
-const KEYWORD =
-  /\b(?:function\*?|class|def|func(?: \([^()]*\))?|fn|fun|interface|type|struct|enum|trait|module|const|let|var|val|define) +/;
-/** Some patterns hold the keyword themselves. */
-const DEFINES = { before: new RegExp(`${KEYWORD.source}$`), at: new RegExp(`^${KEYWORD.source}`) };
+type Listing = Pick<ToolResult, 'output' | 'hits'>;
 
-/** The first `limit` hits by file, those that define a name first, and then where the others are. */
-export function listHits(hits: readonly Hit[], limit: number, directory: string): string {
-  const definitions = hits.filter(isDefinition);
-  const files = new Map([...definitions, ...hits].map(({ real }) => [real, [] as Hit[]]));
-  for (const hit of hits) files.get(hit.real)?.push(hit);
-  const ranked = new Set([...definitions, ...[...files.values()].flat()]);
-  const chosen = new Set([...ranked].slice(0, limit));
+/** What a model is told: definitions, matching lines by file, what is left out, and other blocks. */
+export function listFindings(findings: Findings, query: string, limit = LIMIT.lines): Listing {
+  const { reading, asText, files, large } = findings;
+  const definitions = findings.definitions.slice(0, Math.min(limit, MAX_DEFINITIONS));
+  const all = inOrder(findings, query);
+  const lines = all.filter((hit) => !definitions.some((block) => isHeadOf(block, hit)));
+  const shown = lines.slice(0, limit);
+  const isFound = all.length + definitions.length > 0;
+  const blocks = blocksToShow(findings, isFound);
 
-  const lines: string[] = [];
-  const others: string[] = [];
-  for (const [real, all] of files) {
-    const path = relative(directory, real);
-    const name = /[\r\n]/.test(path) ? JSON.stringify(path) : path;
-    const shown = all.filter((hit) => chosen.has(hit));
-    if (shown.length > 0) lines.push(name, ...shown.map((hit) => ` ${hit.line}: ${excerpt(hit)}`));
-    if (shown.length < all.length) others.push(`${name} (${all.length - shown.length})`);
-  }
-  if (others.length > 0) {
-    const count = `${hits.length === MAX_HITS ? 'At least ' : ''}${plural(hits.length - limit, 'more line')}`;
-    lines.push(`[${count}, in: ${listed(others, ', ', MAX_FILES_NAMED)}]`);
-  }
-  return lines.join('\n');
+  const lacksMatch = !isFound && (!reading.isWords || blocks.length === 0);
+  const output = [
+    ...definitions.map((block) => describe(block, [block.signature, block.summary])),
+    ...listLines(shown),
+    lines.length > limit && listOthers(lines, limit, all.length === MAX_HITS),
+    asText && reading.isPattern && '[Found as text. Inside (?:…) it is a regular expression.]',
+    lacksMatch && (reading.isText ? `No match in ${plural(files, 'file')}.` : 'No match.'),
+    (isFound || lacksMatch) && blocks.length > 0 && 'Related:',
+    ...blocks.map((block) => describe(block, [block.summary || gistOf(block, query)])),
+    large.length > 0 &&
+      (isFound || lacksMatch) &&
+      `[Too large to search: ${listed(large, ', ', 3)}]`,
+  ];
+  const hits = [...definitions, ...shown.map(asPlace), ...blocks]
+    .slice(0, MAX_RECORDED)
+    .map(({ path, start_line, end_line, name }) => ({ path, start_line, end_line, name }));
+  return { output: output.filter(Boolean).join('\n'), hits };
 }
 
-function isDefinition({ before, after }: Hit): boolean {
-  return DEFINES.before.test(before.slice(-LINE_CHARACTERS)) || DEFINES.at.test(after);
+function blocksToShow({ reading, ranked, hits }: Findings, isFound: boolean): SearchHit[] {
+  if (!isFound) return reading.isWords ? ranked : ranked.slice(0, FEW);
+  // Words that some line happens to hold may still have been a question.
+  if (!reading.isWords || hits.some(isDefinition)) return [];
+  return ranked.slice(0, FEW).filter((block) => !hits.some((hit) => holds(block, hit)));
 }
 
-function excerpt({ before, after }: Hit): string {
-  const lead = [...before.trimStart()];
-  const half = LINE_CHARACTERS / 2;
-  const isLong = lead.length > half && lead.length + after.length > LINE_CHARACTERS;
-  const start = isLong ? ['…', ...lead.slice(-half)] : lead;
-  return clip((start.join('') + after).trim(), LINE_CHARACTERS);
+function isHeadOf(block: SearchHit, hit: LineHit): boolean {
+  return holds(block, hit) && block.signature.includes(excerpt(hit).replace(/\s*[{:;]$/, ''));
+}
+
+function describe({ path, start_line, end_line, name }: SearchHit, details: string[]): string {
+  const detail = details.filter(Boolean).map((text) => clip(text, DETAIL_CHARACTERS));
+  const head = `${nameOf(path)}:${start_line}-${end_line} ${name}`.trimEnd();
+  return [head, ...detail].join(' | ');
+}
+
+/** For a block with no summary: its signature, or else its line with most of the query's words. */
+function gistOf({ kind, signature, text }: SearchHit, query: string): string {
+  if (signature && kind !== 'section') return signature;
+  const words = [...new Set(query.toLowerCase().match(/[\p{L}\p{N}]{3,}/gu))].slice(0, 50);
+  const shared = (line: string) => words.filter((word) => line.toLowerCase().includes(word)).length;
+  const lines = text.split('\n').map((line) => line.trim());
+  return lines.filter(Boolean).sort((a, b) => shared(b) - shared(a))[0] ?? '';
+}
+
+function listLines(hits: readonly LineHit[]): string[] {
+  return [...groupBy(hits, ({ path }) => path)].flatMap(([path, own]) => [
+    nameOf(path),
+    ...own.sort((a, b) => a.line - b.line).map((hit) => ` ${hit.line}: ${excerpt(hit)}`),
+  ]);
+}
+
+function listOthers(lines: readonly LineHit[], limit: number, isCut: boolean): string {
+  const others = [...groupBy(lines.slice(limit), ({ path }) => path)];
+  const files = others.map(([path, { length }]) => `${nameOf(path)} (${length})`);
+  const count = `${isCut ? 'At least ' : ''}${plural(lines.length - limit, 'more line')}`;
+  const remedy =
+    lines.length > LIMIT.most
+      ? `Narrow the scope: limit goes up to ${LIMIT.most}`
+      : `limit: ${lines.length} shows all`;
+  return `[${count}, in: ${listed(files, ', ', Math.max(MAX_FILES_NAMED, limit >> 2))}. ${remedy}.]`;
+}
+
+function asPlace({ path, line }: LineHit) {
+  return { path, start_line: line, end_line: line, name: '' };
+}
+
+function nameOf(path: string): string {
+  return /[\r\n]/.test(path) ? JSON.stringify(path) : path;
 }

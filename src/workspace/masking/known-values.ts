@@ -12,8 +12,18 @@ export class KnownValues {
   readonly #openings = new Uint8Array(0x10000);
   #count = 0;
 
+  constructor(private readonly limit = MAX_VALUES) {}
+
+  get count(): number {
+    return this.#count;
+  }
+
+  all(): string[] {
+    return [...this.#byOpening.values()].flat();
+  }
+
   add(value: string): void {
-    if (this.#count >= MAX_VALUES || !isDistinctive(value)) return;
+    if (this.#count >= this.limit || !isDistinctive(value)) return;
     const bytes = Buffer.from(value, 'latin1');
     const opening = bytes.subarray(0, MIN_SECRET_LENGTH).reduce(roll, 0);
     const alike = this.#byOpening.get(opening) ?? [];

@@ -11,6 +11,11 @@ const PLACEHOLDER_LIKE = /\[secret:(?: ?[\da-f]{8}\]|[\w.]+\]?)|\bsecret:[\da-f]
 /** One character for each byte, so that any file comes through unchanged. */
 const BYTES = 'latin1';
 
+export interface Knowledge {
+  salt: string;
+  values: string[];
+}
+
 interface Masked {
   text: string;
   /** By placeholder. */
@@ -20,11 +25,27 @@ interface Masked {
 /** Replaces secrets with placeholders that depend on nothing but the value and the salt. */
 export class Masker {
   readonly #salt: string;
-  readonly #known = new KnownValues();
+  readonly #known: KnownValues;
 
-  constructor(salt: string, known: Iterable<string>) {
+  constructor(salt: string, known: Iterable<string>, maxValues?: number) {
     this.#salt = salt;
+    this.#known = new KnownValues(maxValues);
     this.learn(known);
+  }
+
+  /** What a masker in another thread needs to do as this one does. It must stay in memory. */
+  get knowledge(): Knowledge {
+    const values = this.#known.all().map((value) => String(Buffer.from(value, BYTES)));
+    return { salt: this.#salt, values };
+  }
+
+  /** It only grows. When it has, text that was masked earlier may hold a known value. */
+  get valuesKnown(): number {
+    return this.#known.count;
+  }
+
+  holdsKnownValue(text: string): boolean {
+    return this.#known.findIn(Buffer.from(text).toString(BYTES)).length > 0;
   }
 
   learn(values: Iterable<string>): void {

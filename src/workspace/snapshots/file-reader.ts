@@ -1,7 +1,7 @@
 import { lstatSync, readlinkSync, type Stats } from 'node:fs';
 import { MIB } from '../../protocol/limits.ts';
 import type { Draft } from '../../store/draft.ts';
-import { sha256 } from '../../store/hashes.ts';
+import { newId, sha256 } from '../../store/hashes.ts';
 import { SOURCE_BYTES } from '../../store/quota.ts';
 import type { Entry } from '../../store/stored-trees.ts';
 import { modeOf, readFile } from '../files.ts';
@@ -18,7 +18,7 @@ export class FileReader {
   readonly #read = BUDGETS.map((budget) => ({ ...budget, spent: 0 }));
 
   constructor(
-    private readonly draft: Draft,
+    private readonly draft: Draft | undefined,
     /** Contents to add although their files have not changed. */
     private readonly wanted: ReadonlySet<string> = new Set(),
   ) {}
@@ -44,6 +44,7 @@ export class FileReader {
 
   #version(path: string, stats: Stats): Entry {
     const mode = modeOf(stats);
+    if (!this.draft) return { hash: newId(), mode };
     const budget = this.#read.find(({ file }) => stats.size <= file);
     if (!budget || budget.spent >= budget.total) {
       return { hash: sha256(`${stats.size} ${stats.mtimeMs}`), mode, omitted: true };

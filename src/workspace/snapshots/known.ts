@@ -1,6 +1,7 @@
 import type { Stats } from 'node:fs';
 import type { Blobs } from '../../store/blobs.ts';
 import type { Draft } from '../../store/draft.ts';
+import { newId } from '../../store/hashes.ts';
 import { shareEventLoop } from '../../store/slices.ts';
 import type { Entry, Tree } from '../../store/stored-trees.ts';
 import { IGNORED, readTree } from './trees.ts';
@@ -36,7 +37,12 @@ export function filesIn(known: Known | undefined): number {
 }
 
 /** Stores a folder's tree. Of a large one, only the shards with a `changed` name are new. */
-export async function storeFolder(draft: Draft, inside: Inside, changed: string[]): Promise<Entry> {
+export async function storeFolder(
+  draft: Draft | undefined,
+  inside: Inside,
+  changed: string[],
+): Promise<Entry> {
+  if (!draft) return { mode: 'folder', hash: newId() };
   const { children, shards: last } = inside;
   const treeOf = (names: string[]): Tree =>
     names.sort().map((name) => [name, children.get(name)?.entry ?? IGNORED]);

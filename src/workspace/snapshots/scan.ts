@@ -21,8 +21,12 @@ const NOWHERE = new Dirty();
 export class TooManyFiles extends Error {}
 
 export interface ScanOptions {
-  draft: Draft;
-  excluded: ReadonlySet<string>;
+  /**
+   * Without one, files are only listed: none is read, a hash is new whenever its file may have
+   * changed, and nothing that is ignored or unreadable is covered.
+   */
+  draft?: Draft;
+  excluded: Pick<ReadonlySet<string>, 'has'>;
   maxFiles: number;
   /** Given for a project, whose `.git` folders are then left out. */
   tracked?: Tracked;
@@ -56,7 +60,7 @@ export class Scan {
     const sameRules = old?.rules === rules.identity;
     const partly = reported && sameRules && lookUp(path, [...dirty.names.keys(), ...old.unwatched]);
     const kinds = partly || list(path);
-    if (!kinds) return unreadable(path, last);
+    if (!kinds) return unreadable(path, draft && last);
     if (kinds.get('.git')) tracked?.add(path);
     if (!partly) for (const name of old?.children.keys() ?? []) kinds.set(name, kinds.get(name));
 
@@ -69,7 +73,7 @@ export class Scan {
     };
     const changed: string[] = [];
     for (const [name, kind] of kinds) {
-      if (sliceIsOver() || draft.shouldFlush) await this.#pause();
+      if (sliceIsOver() || draft?.shouldFlush) await this.#pause();
       const before = old?.children.get(name);
       const inner = partly ? (dirty.names.get(name) ?? NOWHERE) : ANYWHERE;
       const found = kind && this.#child(`${path}/${name}`, kind, rules, sameRules, before, inner);
@@ -106,7 +110,7 @@ export class Scan {
     last: Known | undefined,
     dirty: Dirty,
   ): Known | undefined | Promise<Known | undefined> {
-    const { tracked, excluded } = this.options;
+    const { draft, tracked, excluded } = this.options;
     const isFolder = kind.isDirectory();
     const remembered = sameRules && last?.isFolder === isFolder ? last.byRule : undefined;
     const byRule = remembered ?? rules.ignores(path, isFolder);
@@ -116,6 +120,7 @@ export class Scan {
       !(isFolder || kind.isFile() || kind.isSymbolicLink()) ||
       excluded.has(path) ||
       (tracked && path.endsWith('/.git')) ||
+      (byRule && !draft) ||
       (byRule && !wasCovered && !tracked?.has(path) && (isFolder || !PRECIOUS.test(path)));
     if (leftOut) return { entry: IGNORED, isFolder, byRule, watched: true };
     if (!isFolder) return this.#file(path, byRule, last);
@@ -134,7 +139,7 @@ export class Scan {
 
   /** Lets other tasks and clients have the event loop, and bounds what is held in memory. */
   async #pause(): Promise<void> {
-    if (this.options.draft.shouldFlush) await this.options.draft.flush();
+    if (this.options.draft?.shouldFlush) await this.options.draft.flush();
     await shareEventLoop();
     this.options.signal?.throwIfAborted();
   }

@@ -8,10 +8,10 @@ import { IgnoreRules } from '../ignore-rules.ts';
 import { isWithin, repositoryTop } from '../paths.ts';
 import { Dirty } from './dirty.ts';
 import { filesIn, type Known, recall } from './known.ts';
+import { Lookout } from './lookout.ts';
 import { Scan, TooManyFiles } from './scan.ts';
 import { Tracked } from './tracked.ts';
 import { diffTrees } from './trees.ts';
-import { Watch } from './watch.ts';
 
 const MAX_FILES = 300_000;
 /** Fewer files than this are scanned in about the time that git takes to start. */
@@ -21,11 +21,11 @@ const WATCH_FROM_FILES = 200;
 export class Snapshots {
   readonly #turn = new Mutex();
   readonly #tracked = new Tracked();
+  readonly #lookout = new Lookout();
   #last?: Known;
   /** Keeps the last snapshot from eviction, since the next builds on it. */
   #draft?: Draft;
   #refused: Claim[] = [];
-  #watch?: Watch;
   /** What the last scan left out. Unset while the watch's reports alone are not enough. */
   #excluded?: string;
 
@@ -68,9 +68,9 @@ export class Snapshots {
   /** Gives back the watches, and lets the last snapshot be evicted. */
   close(): Promise<void> {
     return this.#turn.runExclusive(() => {
-      this.#watch?.close();
+      this.#lookout.close();
       this.#draft?.close();
-      this.#last = this.#draft = this.#watch = undefined;
+      this.#last = this.#draft = undefined;
       this.#refused = [];
     });
   }
@@ -106,7 +106,7 @@ export class Snapshots {
     try {
       const scan = new Scan({
         ...{ draft, wanted, signal, excluded: new Set(excluded) },
-        ...{ maxFiles: MAX_FILES, tracked: this.#tracked, watch: this.#watch },
+        ...{ maxFiles: MAX_FILES, tracked: this.#tracked, watch: this.#lookout.watch },
       });
       const known = await scan.folder(this.root, IgnoreRules.around(this.root), this.#last, dirty);
       const snapshot = known?.inside ? known.entry.hash : draft.addTree([]);
@@ -126,13 +126,7 @@ export class Snapshots {
   async #dirty(): Promise<Dirty> {
     const newlyTracked = this.#tracked.refresh();
     this.#tracked.add(repositoryTop(this.root));
-    const changed = this.#watch?.changed();
-    if (changed) return Dirty.at(this.root, [...changed, ...newlyTracked]);
-
-    if (this.#isLarge && !this.#watch?.refused) {
-      this.#watch?.close();
-      this.#watch = await Watch.start(this.root);
-    }
-    return new Dirty(true);
+    const changed = await this.#lookout.changed(this.root, this.#isLarge);
+    return changed ? Dirty.at(this.root, [...changed, ...newlyTracked]) : new Dirty(true);
   }
 }

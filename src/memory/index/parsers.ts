@@ -1,0 +1,38 @@
+import { availableParallelism } from 'node:os';
+import type { Outline } from '../blocks/outline.ts';
+import type { Source } from './sources.ts';
+import type { ParserFunctions } from './threads/parser-thread.ts';
+import { Thread } from './threads/thread.ts';
+
+export const PARSERS = Math.min(availableParallelism(), 4);
+/** The first stays for the next edit. The others are for building an index. */
+const IDLE_MS = { first: 5 * 60_000, others: 3000 };
+
+/** The threads that parse, for all projects. One more starts only if the others are busy. */
+export class Parsers {
+  readonly #threads = Array.from({ length: PARSERS }, (_, index) => {
+    const idleMs = index === 0 ? IDLE_MS.first : IDLE_MS.others;
+    return new Thread<ParserFunctions>('parser', { idleMs });
+  });
+
+  /** Starts one, for files that are yet to be read. */
+  prepare(): void {
+    this.#leastBusy.start();
+  }
+
+  outline(path: string, text: string): Promise<Outline> {
+    return this.#leastBusy.call((parser) => parser.outline(path, text));
+  }
+
+  documents(sources: readonly Source[]): Promise<Uint8Array[]> {
+    return this.#leastBusy.call((parser) => parser.documents(sources));
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.#threads.map((thread) => thread.stop()));
+  }
+
+  get #leastBusy(): Thread<ParserFunctions> {
+    return this.#threads.reduce((best, thread) => (thread.load < best.load ? thread : best));
+  }
+}

@@ -1,0 +1,55 @@
+import { serialize } from 'node:v8';
+import { Mutex } from 'async-mutex';
+import { documentOf } from '../ranking/document.ts';
+import { PARSERS } from './parsers.ts';
+import type { Source } from './sources.ts';
+
+/** Small enough that an outline for an agent does not wait long behind it. */
+const BATCH_CHARACTERS = 64_000;
+
+export type Parse = (sources: readonly Source[]) => Promise<Uint8Array[]>;
+
+/** Keeps the parsers busy with `sources`, and hands over each document as it comes. */
+export async function parseAll<Item extends Source>(
+  sources: readonly Item[],
+  parse: Parse,
+  take: (source: Item, document: Uint8Array) => void,
+): Promise<void> {
+  const batches = batchesOf(sources);
+  const suspects = new Mutex();
+  const work = async () => {
+    for (const batch of batches) {
+      const documents = await parse(batch).catch(() =>
+        suspects.runExclusive(() => parseSingly(batch, parse)),
+      );
+      for (const [index, document] of documents.entries()) take(batch[index] as Item, document);
+    }
+  };
+  await Promise.all(Array.from({ length: 2 * PARSERS }, work));
+}
+
+function* batchesOf<Item extends Source>(sources: readonly Item[]): Generator<Item[]> {
+  let [from, characters] = [0, 0];
+  for (const [index, { text }] of sources.entries()) {
+    characters += text.length;
+    if (characters < BATCH_CHARACTERS && index < sources.length - 1) continue;
+    yield sources.slice(from, index + 1);
+    [from, characters] = [index + 1, 0];
+  }
+}
+
+/** A file that brings a parser down again must not do so to the index. It becomes one block. */
+async function parseSingly(batch: readonly Source[], parse: Parse): Promise<Uint8Array[]> {
+  const documents: Uint8Array[] = [];
+  for (const source of batch) {
+    documents.push(...(await parse([source]).catch(() => [unparsed(source)])));
+  }
+  return documents;
+}
+
+function unparsed({ path, text }: Source): Uint8Array {
+  const end = text.trimEnd().split('\n').length;
+  const block = { name: '', signature: '', summary: '', start: 1, end, depth: 0 };
+  const outline = { language: 'text', summary: '', blocks: [{ kind: 'text' as const, ...block }] };
+  return serialize(documentOf(path, text, outline));
+}

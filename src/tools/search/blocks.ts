@@ -1,0 +1,64 @@
+import type { LineHit } from '../../memory/matches.ts';
+import { groupBy } from '../../protocol/groups.ts';
+import type { SearchHit } from '../../protocol/index-methods.ts';
+import type { Output } from '../../protocol/methods.ts';
+import type { SearchContext } from './area.ts';
+import { type Findings, type SearchRequest, search } from './hybrid.ts';
+import { excerpt, holds, inOrder } from './lines.ts';
+
+/** Fewer words than this often stand side by side by chance. */
+const QUOTATION_WORDS = 4;
+
+/** A search whose every finding is a block, in one list. */
+export async function searchBlocks(
+  request: SearchRequest,
+  context: SearchContext,
+): Promise<Output<'index.search'>> {
+  const findings = await search(request, context);
+  const { definitions, ranked, index, large } = findings;
+  const lines = inOrder(findings, request.query);
+  const around = lines.length > 0 && (await index?.blocksAround(lines, request.limit));
+  const holders = around || lines.map(lineAsBlock);
+
+  const linesByFile = groupBy(findings.hits, ({ path }) => path);
+  const linesIn = (block: SearchHit) =>
+    linesByFile.get(block.path)?.filter((hit) => holds(block, hit)) ?? [];
+  const candidates = isExact(findings, request.query)
+    ? [...definitions, ...ranked.filter((block) => linesIn(block).length > 0), ...holders]
+    : [...definitions, ...ranked, ...holders];
+
+  const places = groupBy(candidates, (hit) => `${hit.start_line} ${hit.end_line} ${hit.path}`);
+  const best = [...places.values()].map(([first]) => first);
+  // Words may also be answered by blocks that put it another way.
+  const others = findings.reading.isWords ? ranked.filter((block) => !best.includes(block)) : [];
+  const chosen = [...best, ...others].slice(0, request.limit);
+  return {
+    hits: chosen.map((block) => {
+      const matches = linesIn(block).map((hit) => ({ line: hit.line, text: excerpt(hit) }));
+      return matches.length > 0 ? { ...block, matches } : block;
+    }),
+    lines: lines.length,
+    lines_shown: new Set(chosen.flatMap(linesIn)).size,
+    too_large: large,
+  };
+}
+
+/** Whether the matching lines are what was asked for. One plain word may as well be a topic. */
+function isExact({ reading, hits }: Findings, query: string): boolean {
+  if (hits.length === 0 || /^\p{Ll}+$/u.test(query)) return false;
+  return !reading.isWords || query.split(/\s+/).length >= QUOTATION_WORDS;
+}
+
+/** For a file that no index has. */
+function lineAsBlock(hit: LineHit): SearchHit {
+  const place = { path: hit.path, start_line: hit.line, end_line: hit.line };
+  return {
+    ...place,
+    name: '',
+    kind: 'text',
+    signature: '',
+    summary: '',
+    score: 0,
+    text: excerpt(hit),
+  };
+}
