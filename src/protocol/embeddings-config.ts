@@ -45,3 +45,13 @@ export const EmbeddingsConfig = z
   .union([EmbeddingModel, z.string().pipe(z.literal('off'))])
   .describe('The model by which search knows meaning, or "off". Read when the server starts.');
 export type EmbeddingsConfig = z.infer<typeof EmbeddingsConfig>;
+
+export const VectorStatus = z.object({
+  state: z.enum(['off', 'loading', 'downloading', 'embedding', 'ready', 'failed']),
+  model: z.string().optional(),
+  files: z.number().describe('How many have vectors.'),
+  files_waiting: z.number(),
+  download: z.object({ bytes: z.number(), total: z.number().optional() }).optional(),
+  fault: z.string().optional().describe('Why search goes by words alone for now.'),
+});
+export type VectorStatus = z.infer<typeof VectorStatus>;

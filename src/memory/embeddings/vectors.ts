@@ -1,0 +1,136 @@
+/**
+ * The vectors of one project's blocks, for the thread that holds its index:
+ *
+ *   const vectors = new Vectors(config.embeddings, { directory, env });
+ *   vectors.set(path, maskedText, outline);   // or delete(path); both only take note
+ *   void vectors.fill();                      // once the words are indexed
+ *   corpus.search({ text, limit, meaning: await vectors.meaning(text) });
+ *
+ * Nothing here throws. Without a model `meaning` gives nothing, and `status` says why.
+ */
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
+import type { EmbeddingsConfig, VectorStatus } from '../../protocol/embeddings-config.ts';
+import type { Outline } from '../blocks/outline.ts';
+import type { Meaning } from '../ranking/corpus.ts';
+import { dot, Matrix, quantised } from './arithmetic.ts';
+import type { Embedder } from './embedder.ts';
+import { Model, type ModelOptions } from './model.ts';
+import { passagesOf } from './passages.ts';
+
+/** So that few batches are part empty. */
+const BATCHES_IN_A_STEP = 4;
+/** A search waits this long for the vectors of a few changed files, and for a model to load. */
+const WAIT = { files: 50, filesMs: 30, modelMs: 500 };
+/** With more than this share of files still waiting, the others would win unfairly. */
+const MOST_WAITING = 0.1;
+
+export class Vectors {
+  readonly #model: Model | undefined;
+  readonly #matrices = new Map<string, Matrix>();
+  readonly #waiting = new Map<string, { text: string; outline: Outline }>();
+  #filling: Promise<void> | undefined;
+
+  constructor(config: EmbeddingsConfig, options: ModelOptions) {
+    this.#model = config === 'off' ? undefined : new Model(config, options);
+  }
+
+  /** The text may go to an endpoint, so its secrets must be masked. */
+  set(path: string, text: string, outline: Outline): void {
+    this.delete(path);
+    if (this.#model) this.#waiting.set(path, { text, outline });
+  }
+
+  delete(path: string): void {
+    this.#matrices.delete(path);
+    this.#waiting.delete(path);
+  }
+
+  /** Embeds in slices until no file waits, or until a fault. `retry` ends the pause after one. */
+  fill({ retry = false } = {}): Promise<void> {
+    const model = this.#model;
+    if (retry) model?.resume();
+    if (!model || model.isPaused || this.#waiting.size === 0) return Promise.resolve();
+    this.#filling ??= this.#drain(model);
+    return this.#filling;
+  }
+
+  /** It never waits for a download, or for a whole project to be embedded. */
+  async meaning(query: string): Promise<Meaning | undefined> {
+    const [filling, waiting] = [this.fill(), this.#waiting];
+    if (!this.#model?.isOpen) return undefined;
+    if (waiting.size > 0 && waiting.size <= WAIT.files) await atMost(WAIT.filesMs, filling);
+    if (waiting.size > MOST_WAITING * (waiting.size + this.#matrices.size)) return undefined;
+    const [vector] = (await this.#model.use((embedder) => embedder.embedQueries([query]))) ?? [];
+    return vector?.some(Boolean) ? (path) => this.#matrices.get(path)?.cosines(vector) : undefined;
+  }
+
+  /** The cosine of each of `others` to `text`, if the model is at hand. */
+  async similarity(text: string, others: readonly string[]): Promise<number[] | undefined> {
+    const model = this.#model;
+    if (model && !model.isOpen && !model.download) {
+      const opening = model.use(async () => {});
+      await atMost(WAIT.modelMs, opening);
+    }
+    if (!model?.isOpen) return undefined;
+    const [own, ...rest] = (await model.use((each) => each.embedQueries([text, ...others]))) ?? [];
+    return own && rest.map((other) => dot(own, other));
+  }
+
+  status(): VectorStatus {
+    const { name: model, download, fault } = this.#model ?? {};
+    const counts = { files: this.#matrices.size, files_waiting: this.#waiting.size };
+    return { state: this.#state(), model, ...counts, download, fault };
+  }
+
+  async close(): Promise<void> {
+    await this.#model?.close();
+    await this.#filling;
+  }
+
+  #state(): VectorStatus['state'] {
+    if (!this.#model) return 'off';
+    if (this.#model.download) return 'downloading';
+    if (this.#model.fault) return 'failed';
+    if (this.#waiting.size === 0) return 'ready';
+    return this.#model.isOpen ? 'embedding' : 'loading';
+  }
+
+  async #drain(model: Model): Promise<void> {
+    while (this.#waiting.size > 0 && !model.isPaused) {
+      await model.use((embedder) => this.#step(embedder, model));
+    }
+    this.#filling = undefined;
+  }
+
+  async #step(embedder: Embedder, model: Model): Promise<void> {
+    const { batchSize } = embedder;
+    const files = [];
+    let count = 0;
+    for (const [path, source] of this.#waiting) {
+      const passages = passagesOf(path, source.text, source.outline);
+      files.push({ path, source, passages, first: count });
+      count += passages.length;
+      if (count >= BATCHES_IN_A_STEP * batchSize) break;
+    }
+
+    const all = files.flatMap(({ passages }) => passages);
+    const rows: Int8Array[] = [];
+    while (rows.length < count) {
+      await setImmediate();
+      if (model.isPaused) return;
+      const vectors = await embedder.embed(all.slice(rows.length, rows.length + batchSize));
+      rows.push(...vectors.map(quantised));
+    }
+
+    for (const { path, source, passages, first } of files) {
+      // It may have changed meanwhile.
+      if (this.#waiting.get(path) !== source) continue;
+      this.#waiting.delete(path);
+      this.#matrices.set(path, new Matrix(rows.slice(first, first + passages.length)));
+    }
+  }
+}
+
+function atMost(ms: number, work: Promise<unknown>): Promise<unknown> {
+  return Promise.race([work, sleep(ms, undefined, { ref: false })]);
+}
