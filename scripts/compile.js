@@ -1,4 +1,6 @@
-import { isBuiltin } from 'node:module';
+import { cpSync } from 'node:fs';
+import { createRequire, isBuiltin } from 'node:module';
+import { basename, join } from 'node:path';
 import { build } from 'esbuild';
 import { SERVER_ENTRIES } from './entries.js';
 
@@ -50,7 +52,19 @@ const serverApart = {
   },
 };
 
+const GRAMMARS = 'c-sharp cpp go java javascript php python ruby rust tsx typescript'.split(' ');
+
+/** src/memory/blocks/parser.ts loads each of these when it first meets the language. */
+function copyGrammars(outdir) {
+  const { resolve } = createRequire(import.meta.url);
+  const grammars = GRAMMARS.map((name) => `@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`);
+  for (const file of ['web-tree-sitter/web-tree-sitter.wasm', ...grammars]) {
+    cpSync(resolve(file), join(outdir, 'grammars', basename(file)));
+  }
+}
+
 export async function compile(root, outdir) {
+  copyGrammars(outdir);
   const common = {
     absWorkingDir: root,
     outdir,

@@ -1,4 +1,10 @@
+import { clip } from '../../protocol/text.ts';
 import { splitLines } from '../lines.ts';
+import { fileComment } from './comments.ts';
+import { blocksOf } from './cover.ts';
+import { readIndented } from './indented.ts';
+import { type Language, languageOf } from './languages.ts';
+import { PLAIN } from './plain.ts';
 
 /** A function, class, method, or section of a document or of config. */
 export interface Block {
@@ -24,14 +30,43 @@ export interface Outline {
   blocks: Block[];
 }
 
-const PLAIN_LINES = 40;
+const MAX_PARSED_CHARACTERS = 2_000_000;
+/** The mean length of a line, past which no person wrote the file. */
+const MINIFIED = 300;
+const MAX_TOP_LINES = 200;
 
 /** Parses in the calling thread. */
-export async function outlineOf(_path: string, text: string): Promise<Outline> {
-  const { length } = splitLines(text);
-  const blocks = Array.from({ length: Math.ceil(length / PLAIN_LINES) }, (_, index): Block => {
-    const [start, end] = [index * PLAIN_LINES + 1, Math.min(length, (index + 1) * PLAIN_LINES)];
-    return { kind: 'text', name: '', signature: '', summary: '', start, end, depth: 0 };
+export async function outlineOf(path: string, text: string): Promise<Outline> {
+  const language = languageOf(path);
+  const lines = splitLines(text.replace(/^\ufeff/, ''));
+  const parsable = text.length <= Math.min(MAX_PARSED_CHARACTERS, lines.length * MINIFIED);
+  const parsed =
+    language.syntax && parsable
+      ? await (await import('./syntax.ts')).readSyntax(lines, ...language.syntax)
+      : language.read?.(lines);
+  const blocks = blocksOf(lines, parsed ?? readIndented(lines, PLAIN), language.comment);
+  return { language: language.name, summary: summaryOf(lines, blocks, language), blocks };
+}
+
+/** What the file says of itself, or else its main names. */
+function summaryOf(lines: string[], blocks: Block[], { comment }: Language): string {
+  const named = blocks.filter(({ kind }) => kind !== 'text');
+  const [first] = named;
+  if (!comment) return [first?.name, first?.summary].filter(Boolean).join(': ');
+  const top = lines.slice(0, Math.min(MAX_TOP_LINES, (first?.start ?? Infinity) - 1));
+  return fileComment(top, comment) || mainNames(named);
+}
+
+/** The largest blocks that only modules hold, in the file's order. */
+function mainNames(blocks: Block[]): string {
+  let covered = 0;
+  const outermost = blocks.filter(({ kind, start, end }, index) => {
+    const holds = (blocks[index + 1]?.start ?? Infinity) <= end;
+    if (start <= covered || (kind === 'module' && holds)) return false;
+    covered = end;
+    return true;
   });
-  return { language: 'text', summary: '', blocks };
+  const largest = outermost.sort((a, b) => b.end - b.start - (a.end - a.start)).slice(0, 6);
+  const names = largest.sort((a, b) => a.start - b.start).map(({ name }) => name);
+  return clip([...new Set(names)].join(', '), 160);
 }
