@@ -3,7 +3,7 @@ import { createReadStream, existsSync, mkdirSync, renameSync, rmSync, statSync }
 import { writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../../protocol/errors.ts';
+import { isDropped, messageOf } from '../../protocol/errors.ts';
 import { tryLock } from '../../store/sqlite.ts';
 import { HubClient, type HubFile, type HubOptions, MissingFile } from './hub-client.ts';
 import { MODEL_FILES, SUBFOLDERS } from './token-table.ts';
@@ -50,7 +50,8 @@ export async function fetchModel(model: HubModel, directory: string, options: Do
     renameSync(draft, folder);
     return folder;
   } catch (error) {
-    const reason = timeLimit.aborted ? 'It took over an hour.' : messageOf(error);
+    let reason = isDropped(error) ? 'The transfer broke off.' : messageOf(error);
+    if (timeLimit.aborted) reason = 'It took over an hour.';
     throw new Error(`${model.name} cannot be downloaded. ${reason}`);
   } finally {
     rmSync(draft, { recursive: true, force: true });
