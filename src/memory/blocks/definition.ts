@@ -25,9 +25,9 @@ export const LONG_FUNCTION = 80;
 
 export function signatureOf(head: string): string {
   const tight = headline(head, 200)
-    .replace(/([([]) /g, '$1')
+    .replace(/([([]|\w<) /g, '$1')
     .replace(/,? ([)\]])/g, '$1');
-  return tight.replace(/ ?(?:[{:;=]|=>|\bdo)$/, '');
+  return tight.replace(/^\} | ?(?:[{:;=]|= ?[{[]|=>|\bdo)$/g, '');
 }
 
 /** -1 for a blank line. */

@@ -28,7 +28,7 @@ export function readIndented(
     const head = lines[at]?.trim().slice(0, MAX_HEAD);
     if (!head || layout.ignored.test(head)) continue;
     const last = lastLineOf(lines, layout, at, to);
-    const found = layout.define(head);
+    const found = layout.define(lines[at + 1]?.trim() === '{' ? `${head} {` : head);
     const first = decorated ?? at;
     decorated = !found && layout.decorator?.test(head) ? first : undefined;
     const opens = last > at && depth < MAX_DEPTH && layout.opens(found?.kind, last - at + 1);

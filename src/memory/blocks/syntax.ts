@@ -3,6 +3,7 @@ import { headline } from '../../protocol/text.ts';
 import { docstringAt, firstSentence } from './comments.ts';
 import { type Definition, LONG_FUNCTION, MAX_DEPTH, signatureOf } from './definition.ts';
 import { type Defined, field, type Grammar } from './grammars/grammar.ts';
+import { hollowed } from './hollow.ts';
 import { readIndented } from './indented.ts';
 import { withTree } from './parser.ts';
 import { PLAIN } from './plain.ts';
@@ -25,7 +26,7 @@ export function readSyntax(
 ): Promise<Definition[] | undefined> {
   const text = (grammar.rewrites ?? []).reduce(
     (text, [from, to]) => text.replace(from, to),
-    `${lines.join('\n')}\n`,
+    `${hollowed(lines, grammar).join('\n')}\n`,
   );
   return withTree(wasm, text, (root) => walk([root], { grammar, text, lines }, 0));
 }
@@ -80,14 +81,20 @@ function definitionOf(node: Node, found: Defined, source: Source, level: number)
 
   const [first, last] = [node.startPosition.row, lastRowOf(node)];
   const callable = kind === 'function' || kind === 'method';
+  if (callable && node.hasError) {
+    // For want of a closing brace, it may have swallowed the functions after it.
+    const indented = readIndented(lines, PLAIN, [first, last + 1]);
+    if (indented.length > 1) return indented;
+  }
   const opens = !callable || (grammar.closures && last - first >= LONG_FUNCTION);
   const inside = body && opens ? walk(body.namedChildren, source, level + 1) : [];
   const members = callable ? inside.filter((member) => member.kind !== 'value') : inside;
 
   const from = named.startIndex - named.startPosition.column;
-  const to = body?.startIndex ?? (callable ? node.endIndex : text.indexOf('\n', from));
-  const head = text.slice(from, Math.min(to, from + 1000));
-  const signature = signatureOf(body || head.endsWith(';') ? head : head.replace(/\n.*/s, ''));
+  const written = text.slice(from, Math.min(body?.startIndex ?? node.endIndex, from + 1000));
+  const head = written.replace(/\n\s*(?:#|\/\/).*/g, '');
+  const whole = body || (callable && head.endsWith(';'));
+  const signature = signatureOf(whole ? head : (lines[named.startPosition.row] ?? ''));
   const docstring = grammar.docstrings && body && docstringAt(lines, body.startPosition.row);
   const summary = docstring ? firstSentence(docstring) : undefined;
   return [{ kind, name, signature, summary, first, last, members }];

@@ -1,4 +1,4 @@
-import { field, type Grammar } from './grammar.ts';
+import { BRACED, field, type Grammar } from './grammar.ts';
 
 export const cSharp: Grammar = {
   rules: {
@@ -22,4 +22,5 @@ export const cSharp: Grammar = {
   },
   wrappers: ['global_statement'],
   groups: ['preproc_if', 'preproc_elif', 'preproc_else'],
+  bodies: BRACED,
 };

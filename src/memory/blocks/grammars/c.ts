@@ -1,5 +1,5 @@
 import type { Node } from 'web-tree-sitter';
-import { type Defined, field, type Grammar } from './grammar.ts';
+import { BRACED, type Defined, field, type Grammar } from './grammar.ts';
 
 /** The name inside the pointers, brackets and parameters of a declaration. */
 function declared(node: Node): { named: Node | null; callable: boolean } {
@@ -18,7 +18,7 @@ function definition(node: Node): Defined {
   const body = field(node, 'body');
   const written = named?.text.slice(0, 200) ?? '';
   // `TEST(Suite, Case) { … }` is known by its arguments.
-  if (/^[A-Z][A-Z\d_]+$/.test(written) && !field(node, 'type')) {
+  if (/^[A-Z][A-Z\d_]+$/.test(written) && body && !field(node, 'type') && node.startPosition.column === 0) {
     const parts = field(named?.parent, 'parameters')?.text.match(/\w+/g);
     if (parts) return { kind: 'function', named, name: parts.join('.'), body };
   }
@@ -83,4 +83,5 @@ export const c: Grammar = {
     // A brace that opens under one `#if` and closes under another.
     [/(?<=__cplusplus\)?\r?\n)(?:extern "C" \{|\}.*)(?=\r?\n#\s*endif)/g, ''],
   ],
+  bodies: BRACED,
 };

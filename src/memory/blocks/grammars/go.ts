@@ -1,5 +1,5 @@
 import type { Node } from 'web-tree-sitter';
-import { bareType, type Defined, field, type Grammar } from './grammar.ts';
+import { CLOSING_BRACE, bareType, type Defined, field, type Grammar } from './grammar.ts';
 
 function method(node: Node): Defined {
   const named = field(node, 'name');
@@ -22,4 +22,5 @@ export const go: Grammar = {
     var_spec: 'value',
   },
   wrappers: ['type_declaration', 'const_declaration', 'var_declaration', 'var_spec_list'],
+  bodies: { head: /^func |^\).*\{$/, end: CLOSING_BRACE },
 };

@@ -15,6 +15,25 @@ export interface Defined {
 /** A kind alone means that the node has the fields `name` and `body`. Nodes are to be looked into. */
 export type Rule = Kind | ((node: Node) => Defined | Node[] | undefined);
 
+/** How to tell a function's body from its lines alone, so that it need not be parsed. */
+export interface Bodies {
+  head: RegExp;
+  /** The last line of the head, if `head` matches its first. */
+  headEnd?: RegExp;
+  /** The line after the body. */
+  end: RegExp;
+  /** A statement to stand for the body, in a language that needs one. */
+  filler?: string;
+}
+
+export const CLOSING_BRACE = /^\s*\}[);,]*(?: *\/\/.*)?$/;
+
+/** Parameters and then a brace, as in C and its heirs. */
+export const BRACED: Bodies = {
+  head: /^(?=.*\{$)(?!.*\b(?:class|record|struct|namespace|if)\b).*\)[\w\s,.:?|\\]*\{$/,
+  end: CLOSING_BRACE,
+};
+
 /** Which nodes of a language's syntax tree matter. No other is entered. */
 export interface Grammar {
   rules: Record<string, Rule>;
@@ -28,6 +47,7 @@ export interface Grammar {
   docstrings?: boolean;
   /** Whether a long function may serve as a module. */
   closures?: boolean;
+  bodies: Bodies;
   /** What the parser cannot read, and what to show it instead. No line may be added or lost. */
   rewrites?: [RegExp, string][];
 }

@@ -1,4 +1,4 @@
-import type { Grammar } from './grammar.ts';
+import { BRACED, type Grammar } from './grammar.ts';
 
 export const java: Grammar = {
   rules: {
@@ -13,4 +13,5 @@ export const java: Grammar = {
     annotation_type_element_declaration: 'function',
   },
   groups: ['enum_body_declarations'],
+  bodies: BRACED,
 };

@@ -1,5 +1,5 @@
 import type { Node } from 'web-tree-sitter';
-import { type Defined, field, type Grammar } from './grammar.ts';
+import { CLOSING_BRACE, type Defined, field, type Grammar } from './grammar.ts';
 
 const FUNCTIONS = new Set(['function_expression', 'arrow_function', 'generator_function']);
 /** Nodes that add nothing to their first child. */
@@ -10,6 +10,9 @@ const AROUND = new Set([
   'await_expression',
 ]);
 const SUITE = /^(?:[fx]?describe|context|suite|test\.describe)\b/;
+/** A test, or a function that is no argument of a call. */
+const FUNCTION_HEAD =
+  /^(?=.*\{$)\s*(?:(?:it|test)\(['"`].*(?:\)|=>)|(?:(?!if\b|.*\bclass\b)\w[^()]*\([^()]*)?\)(?::[^(){]*[^(){:=>&|]>*)?(?: =>)?) ?\{$/;
 
 function unwrapped(node: Node | null): Node | null {
   let value = node;
@@ -141,4 +144,5 @@ export const javascript: Grammar = {
   ],
   decorator: 'decorator',
   closures: true,
+  bodies: { head: FUNCTION_HEAD, end: CLOSING_BRACE },
 };

@@ -1,4 +1,4 @@
-import { field, type Grammar } from './grammar.ts';
+import { BRACED, field, type Grammar } from './grammar.ts';
 
 export const php: Grammar = {
   rules: {
@@ -13,4 +13,5 @@ export const php: Grammar = {
   },
   wrappers: ['const_declaration'],
   groups: ['if_statement', 'else_clause', 'compound_statement'],
+  bodies: BRACED,
 };

@@ -24,4 +24,5 @@ export const python: Grammar = {
   ],
   docstrings: true,
   closures: true,
+  bodies: { head: /^\s*(?:async )?def /, headEnd: /\)(?: ?->.*)?:|^[^#]*\]:$/, end: /^\s*(?:[\w@]|$)/, filler: 'pass' },
 };

@@ -37,4 +37,5 @@ export const ruby: Grammar = {
     'else',
     'begin',
   ],
+  bodies: { head: /^\s*(?:def [^=]*[^,(]|it ['"].* do)$/, end: /^\s*(?:end|rescue|ensure)\b/, filler: 'nil' },
 };
