@@ -20,7 +20,11 @@ export function firstSentence(lines: readonly string[]): string {
       paragraph += paragraph && !/[\u3000-\u9fff\uff00-\uffef]$/.test(paragraph) ? ' ' : '';
       paragraph += words;
     } else if (paragraph) break;
-    if (paragraph.length > MAX_SUMMARY || /^\s*\*?\s*@(?:param|return|example|deprecated|throws|see)/.test(line)) break;
+    if (
+      paragraph.length > MAX_SUMMARY ||
+      /^\s*\*?\s*@(?:param|return|example|deprecated|throws|see)/.test(line)
+    )
+      break;
   }
   const end = SENTENCE_END.exec(paragraph);
   return clip(end ? paragraph.slice(0, end.index + 1) : paragraph, MAX_SUMMARY);

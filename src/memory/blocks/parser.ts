@@ -1,6 +1,7 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { Language, type Node, Parser } from 'web-tree-sitter';
 
 /** The build copies these files beside the bundle. Run from source, they are in their packages. */
@@ -9,6 +10,9 @@ function locate(specifier: string): string {
   return existsSync(copy) ? copy : createRequire(import.meta.url).resolve(specifier);
 }
 
+/** V8 takes up to 250 MB to optimise the lexer of such a one, and more time than that saves. */
+const LARGE_GRAMMAR = 2_000_000;
+
 let runtime: Promise<void> | undefined;
 const parsers = new Map<string, Promise<Parser>>();
 
@@ -16,6 +20,10 @@ async function load(grammar: string): Promise<Parser> {
   runtime ??= Parser.init({ locateFile: () => locate('web-tree-sitter/web-tree-sitter.wasm') });
   await runtime;
   const file = locate(`@vscode/tree-sitter-wasm/wasm/tree-sitter-${grammar}.wasm`);
+  if (statSync(file).size > LARGE_GRAMMAR) {
+    setFlagsFromString('--no-wasm-dynamic-tiering');
+    setFlagsFromString('--no-wasm-tier-up');
+  }
   const language = await Language.load(file);
   return new Parser().setLanguage(language);
 }

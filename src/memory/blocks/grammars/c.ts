@@ -18,7 +18,12 @@ function definition(node: Node): Defined {
   const body = field(node, 'body');
   const written = named?.text.slice(0, 200) ?? '';
   // `TEST(Suite, Case) { … }` is known by its arguments.
-  if (/^[A-Z][A-Z\d_]+$/.test(written) && body && !field(node, 'type') && node.startPosition.column === 0) {
+  if (
+    /^[A-Z][A-Z\d_]+$/.test(written) &&
+    body &&
+    !field(node, 'type') &&
+    node.startPosition.column === 0
+  ) {
     const parts = field(named?.parent, 'parameters')?.text.match(/\w+/g);
     if (parts) return { kind: 'function', named, name: parts.join('.'), body };
   }

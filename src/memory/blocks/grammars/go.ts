@@ -1,5 +1,5 @@
 import type { Node } from 'web-tree-sitter';
-import { CLOSING_BRACE, bareType, type Defined, field, type Grammar } from './grammar.ts';
+import { bareType, CLOSING_BRACE, type Defined, field, type Grammar } from './grammar.ts';
 
 function method(node: Node): Defined {
   const named = field(node, 'name');

@@ -24,5 +24,10 @@ export const python: Grammar = {
   ],
   docstrings: true,
   closures: true,
-  bodies: { head: /^\s*(?:async )?def /, headEnd: /\)(?: ?->.*)?:|^[^#]*\]:$/, end: /^\s*(?:[\w@]|$)/, filler: 'pass' },
+  bodies: {
+    head: /^\s*(?:async )?def /,
+    headEnd: /\)(?: ?->.*)?:|^[^#]*\]:$/,
+    end: /^\s*(?:[\w@]|$)/,
+    filler: 'pass',
+  },
 };

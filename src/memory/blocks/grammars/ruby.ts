@@ -37,5 +37,9 @@ export const ruby: Grammar = {
     'else',
     'begin',
   ],
-  bodies: { head: /^\s*(?:def [^=]*[^,(]|it ['"].* do)$/, end: /^\s*(?:end|rescue|ensure)\b/, filler: 'nil' },
+  bodies: {
+    head: /^\s*(?:def [^=]*[^,(]|it ['"].* do)$/,
+    end: /^\s*(?:end|rescue|ensure)\b/,
+    filler: 'nil',
+  },
 };

@@ -1,4 +1,4 @@
-import { CLOSING_BRACE, bareType, field, type Grammar } from './grammar.ts';
+import { bareType, CLOSING_BRACE, field, type Grammar } from './grammar.ts';
 
 export const rust: Grammar = {
   rules: {
@@ -41,5 +41,9 @@ export const rust: Grammar = {
       '$1extern {',
     ],
   ],
-  bodies: { head: /^\s*(?:[\w()]+ ){0,4}(?:fn|macro_rules!) /, headEnd: /[{};]$/, end: CLOSING_BRACE },
+  bodies: {
+    head: /^\s*(?:[\w()]+ ){0,4}(?:fn|macro_rules!) /,
+    headEnd: /[{};]$/,
+    end: CLOSING_BRACE,
+  },
 };
