@@ -74,6 +74,7 @@ export async function passGate(
   };
   const callContext: CallContext = {
     ...context,
+    allowed: request.allowed,
     demand,
     async locate(path) {
       const location = await workspace.locate(path);

@@ -30,6 +30,8 @@ export interface ToolContext {
 }
 
 export interface CallContext extends ToolContext {
+  /** The tools that the caller's definition lists. */
+  allowed: readonly string[];
   /** Finds where a path leads, and lets the call go on only if the tool may go there. */
   locate(path: string): Promise<Location>;
   /** Returns only if a person has allowed exactly these. Otherwise it refuses or suspends the call. */
