@@ -4,4 +4,5 @@ export const SERVER_ENTRIES = {
   'linux-init': 'src/workspace/sandbox/linux-init.ts',
   'index-thread': 'src/memory/index/threads/index-thread.ts',
   'parser-thread': 'src/memory/index/threads/parser-thread.ts',
+  'similarity-thread': 'src/memory/index/threads/similarity-thread.ts',
 };

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { VectorStatus } from './embeddings-config.ts';
 import { LIMITS } from './limits.ts';
 import { FilePath } from './scalars.ts';
 
@@ -33,6 +34,7 @@ export const IndexStatus = z.object({
   blocks: z.number(),
   languages: z.record(z.string(), z.number()).describe('How many files each has.'),
   too_large: z.array(z.string()).describe('The files that are left out for their size.'),
+  vectors: VectorStatus,
 });
 export type IndexStatus = z.infer<typeof IndexStatus>;
 

@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs';
 import { resolveModels } from '../models/routes.ts';
+import type { Runtime } from '../orchestration/runtime.ts';
 import { UserConfig } from '../protocol/config.ts';
+import type { VectorStatus } from '../protocol/embeddings-config.ts';
 import { messageOf } from '../protocol/errors.ts';
 import type { LocalHome } from '../protocol/local-home.ts';
 import type { Finding, Input } from '../protocol/methods.ts';
@@ -8,7 +10,6 @@ import { PolicyRules } from '../protocol/policy.ts';
 import { untilTrusted } from '../protocol/text.ts';
 import type { TeamStore } from '../store/store.ts';
 import { PROJECT_CONFIG, projectRoot } from '../workspace/project.ts';
-import type { Sandbox } from '../workspace/sandbox/sandbox.ts';
 import { listDefinitions } from './definitions.ts';
 import { commandsOf, placeOf, projectConfig } from './project.ts';
 import { trustOf } from './trust.ts';
@@ -27,10 +28,11 @@ const ok = (detail: string): Verdict => ({ status: 'ok', detail });
 export async function diagnose(
   { directory, env }: Input<'server.diagnose'>,
   home: LocalHome,
-  sandbox: Sandbox,
+  { workspaces, indexes }: Runtime,
   team: TeamStore,
 ): Promise<Finding[]> {
   const { configFile } = home;
+  const [sandbox, vectors] = await Promise.all([workspaces.sandbox(), indexes.lastVectors()]);
   const { agents, pipelines } = listDefinitions(projectRoot(directory), home);
   const config = check('config', () => {
     const ids = ['default', ...agents.map(({ id }) => id)];
@@ -76,6 +78,7 @@ export async function diagnose(
         `Every command will ask first, since: ${sandbox.unavailable}\n${SANDBOX_REMEDY}`,
       );
     }),
+    ...(config.status !== 'problem' ? [check('search', () => searchBy(vectors, configFile))] : []),
     check('tests', () => {
       const place = placeOf(directory, home);
       const tests = commandsOf(place, projectConfig(place.root), env)
@@ -86,6 +89,16 @@ export async function diagnose(
       return { status: 'warning', detail };
     }),
   ];
+}
+
+function searchBy(vectors: VectorStatus | undefined, configFile: string): Verdict {
+  if (loadYaml(UserConfig, configFile).embeddings === 'off')
+    return ok('By words: embeddings are off.');
+  if (!vectors)
+    return ok('By words, and by meaning once a search or `agency index` has the model.');
+  if (!vectors.fault) return ok(`By words, and by meaning with ${vectors.model}`);
+  const detail = `By words alone, since: ${vectors.fault}\n\`agency index\` tries again.`;
+  return { status: 'warning', detail };
 }
 
 function check(name: string, look: () => Verdict): Finding {

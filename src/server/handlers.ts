@@ -134,6 +134,6 @@ export function createHandlers(runtime: Runtime, host: Host, server: Controls): 
     },
 
     'server.diagnose': async (request, caller) =>
-      diagnose(request, host.home, await runtime.workspaces.sandbox(), teamOf(caller)),
+      diagnose(request, host.home, runtime, teamOf(caller)),
   };
 }

@@ -20,6 +20,7 @@ import { VERSION } from '../protocol/version.ts';
 import { openSqlite, tryLock } from '../store/sqlite.ts';
 import { Store } from '../store/store.ts';
 import { BUILT_IN_TOOLS, ToolRegistry } from '../tools/registry.ts';
+import { unlessUnreadable } from '../workspace/paths.ts';
 import { Workspaces } from '../workspace/workspaces.ts';
 import { publishAddress } from './address.ts';
 import { createHandlers } from './handlers.ts';
@@ -61,7 +62,11 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     models: new Models(now),
     tools: new ToolRegistry(BUILT_IN_TOOLS),
     workspaces: new Workspaces(home),
-    indexes: new Indexes({ stateFolder: home.stateDirectory }),
+    indexes: new Indexes({
+      stateFolder: home.stateDirectory,
+      embeddings: () => embeddingsOf(home),
+      env,
+    }),
     now,
     report,
   };
@@ -111,6 +116,11 @@ function configOf(home: LocalHome, report: (error: unknown) => void): UserConfig
     report(messageOf(error));
     return UserConfig.parse({});
   }
+}
+
+/** While the config is broken, nothing says where code may be sent or what may be fetched. */
+function embeddingsOf(home: LocalHome): UserConfig['embeddings'] {
+  return unlessUnreadable(() => loadYaml(UserConfig, home.configFile).embeddings) ?? 'off';
 }
 
 async function startExport(runtime: Runtime, config: UserConfig['telemetry'], { env }: Host) {

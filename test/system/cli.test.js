@@ -131,6 +131,7 @@ test('doctor names each problem, even one in the config that the server starts w
     { name: 'model', status: 'ok', detail: expect.stringContaining('OPENAI_API_KEY') },
     { name: 'policy', status: 'ok' },
     { name: 'pipelines', status: 'ok' },
+    { name: 'search', status: 'ok' },
     { name: 'tests', status: 'ok', detail: expect.stringContaining('make check') },
   ]);
 });

@@ -14,17 +14,16 @@ async function searcherIn(root, options) {
 
 const searcherOf = (files, options) => searcherIn(scratchFolder(files), options);
 
-test('lines come by file, the defining file first, and what is left out is counted', async () => {
+test('a name gives its definition, then its uses by file, and what is left out is counted', async () => {
   const search = await searcherOf({
-    'a.js': 'import { total } from "./z.js";\n\n  total(1);\n',
-    'b.js': 'total(2)',
-    'z.js': '// The total.\nexport function total(x) {}\n',
+    'a.js': 'import { total } from "./z.js";\n\n  total(1);\nsubtotal(2);\n',
+    'z.js': '// Adds up.\nexport function total(x) {}\n',
   });
-  expect(await search('total')).toBe(
-    'z.js\n 1: // The total.\n 2: export function total(x) {}\na.js\n 1: import { total } from "./z.js";\n 3: total(1);\nb.js\n 1: total(2)',
-  );
-  expect(await search('total', { limit: 1 })).toBe(
-    'z.js\n 2: export function total(x) {}\n[4 more lines, in: z.js (1), a.js (2), b.js (1). limit: 5 shows all.]',
+  const definition = 'z.js:1-2 total | export function total(x) | Adds up.';
+  const uses = 'a.js\n 1: import { total } from "./z.js";\n 3: total(1);';
+  expect(await search('total')).toBe(`${definition}\n${uses}\n 4: subtotal(2);`);
+  expect(await search('total', { limit: 2 })).toBe(
+    `${definition}\n${uses}\n[1 more line, in: a.js (1). limit: 3 shows all.]`,
   );
 });
 

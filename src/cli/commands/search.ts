@@ -1,8 +1,9 @@
 import { AgencyError } from '../../protocol/errors.ts';
-import type { IndexStatus, SearchHit } from '../../protocol/index-methods.ts';
+import type { SearchHit } from '../../protocol/index-methods.ts';
 import type { Output } from '../../protocol/methods.ts';
-import { clip, grouped, listed, plural } from '../../protocol/text.ts';
+import { clip, listed, plural } from '../../protocol/text.ts';
 import { type Context, currentFolder, report, wantsJson } from '../context.ts';
+import { describeProgress, describeStatus } from '../index-status.ts';
 import { wholeNumber } from '../options.ts';
 import { readPipedInput } from '../piped-input.ts';
 import { withProgress } from '../progress.ts';
@@ -84,24 +85,4 @@ function detailsOf({ matches = [], signature, summary, text }: SearchHit): strin
   if (lines.length > 0) return listed(lines, '\n', MATCHES_SHOWN).split('\n');
   const head = signature || (text.trim().split('\n')[0] ?? '');
   return [...new Set([head, summary])].filter(Boolean).map((line) => clip(line, 160));
-}
-
-function describeProgress({ files, files_waiting }: IndexStatus): string | undefined {
-  if (files_waiting > 0)
-    return `Parsing: ${grouped(files)} of ${plural(files + files_waiting, 'file')}`;
-  return files === 0 ? 'Reading files' : undefined;
-}
-
-function describeStatus(status: IndexStatus): string {
-  const { folder, files, lines, blocks, languages, too_large } = status;
-  const kinds = Object.entries(languages)
-    .sort(([, a], [, b]) => b - a)
-    .map(([language, count]) => `${language} ${grouped(count)}`);
-  return [
-    `${folder}: ${plural(blocks, 'block')} from ${plural(lines, 'line')} in ${plural(files, 'file')}`,
-    files > 0 && `Files: ${listed(kinds, ', ', 8)}`,
-    too_large.length > 0 && `Too large: ${listed(too_large, ', ', 3)}`,
-  ]
-    .filter(Boolean)
-    .join('\n');
 }

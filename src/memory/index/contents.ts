@@ -1,16 +1,20 @@
 import { deserialize } from 'node:v8';
+import type { VectorStatus } from '../../protocol/embeddings-config.ts';
 import type { SearchHit } from '../../protocol/index-methods.ts';
 import { shareEventLoop } from '../../store/slices.ts';
 import type { Changes } from '../../workspace/snapshots/listing.ts';
+import { Vectors } from '../embeddings/vectors.ts';
 import type { LineHit, Lines } from '../matches.ts';
 import { Corpus } from '../ranking/corpus.ts';
 import type { Document } from '../ranking/document.ts';
 import { type Scope, within } from '../scope.ts';
 import { keyOf, loadCache, type Parsed, saveCache } from './cache.ts';
+import { type EmbeddingSetup, serves, usesEndpoint } from './embedding-setup.ts';
 import { blockAround, hitOf } from './hits.ts';
 import { linesWith } from './literal.ts';
 import { type Parse, parseAll } from './parsing.ts';
 import { type Source, Sources } from './sources.ts';
+import { tallyOf } from './tally.ts';
 
 export interface ContentsOptions {
   folder: string;
@@ -37,6 +41,7 @@ export class Contents {
   readonly #entries = new Map<string, Entry>();
   readonly #corpus = new Corpus();
   readonly #sources: Sources;
+  #embedding?: { setup: EmbeddingSetup; vectors: Vectors };
   #waiting = 0;
   #unsaved = false;
 
@@ -73,9 +78,16 @@ export class Contents {
     return true;
   }
 
-  rank(query: string, limit: number, scope: Scope): SearchHit[] {
+  async rank(
+    text: string,
+    limit: number,
+    scope: Scope,
+    setup: EmbeddingSetup,
+  ): Promise<SearchHit[]> {
+    const query = usesEndpoint(setup) ? this.#sources.fitToSend(text) : text;
+    const meaning = query ? await this.#vectorsFor(setup).meaning(query) : undefined;
     return this.#corpus
-      .search({ text: query, limit, within: within(scope) })
+      .search({ text, limit, meaning, within: within(scope) })
       .map(({ path, block, score }) => hitOf(this.#entries.get(path) as Entry, block, score));
   }
 
@@ -99,17 +111,21 @@ export class Contents {
     return [...hits.values()];
   }
 
-  holdings() {
-    const outlines = [...this.#entries.values()].map(({ document }) => document.outline);
-    const languages: Record<string, number> = {};
-    for (const { language } of outlines) languages[language] = (languages[language] ?? 0) + 1;
+  /** Ends when every block has its vector, or at a fault. */
+  async embed(setup: EmbeddingSetup, retry: boolean): Promise<VectorStatus> {
+    const vectors = this.#vectorsFor(setup);
+    await vectors.fill({ retry });
+    return vectors === this.#embedding?.vectors
+      ? vectors.status()
+      : this.embed(this.#embedding?.setup ?? setup, false);
+  }
+
+  holdings(setup: EmbeddingSetup) {
     return {
-      files: outlines.length,
+      ...tallyOf([...this.#entries.values()].map(({ document }) => document.outline)),
       files_waiting: this.#waiting,
-      lines: outlines.reduce((sum, { blocks }) => sum + lastLineOf(blocks), 0),
-      blocks: outlines.reduce((sum, { blocks }) => sum + blocks.length, 0),
-      languages,
       too_large: [...this.#sources.large].sort(),
+      vectors: this.#vectorsFor(setup).status(),
     };
   }
 
@@ -123,20 +139,35 @@ export class Contents {
     );
   }
 
+  async close(): Promise<void> {
+    this.save();
+    await this.#embedding?.vectors.close();
+  }
+
+  #vectorsFor(setup: EmbeddingSetup): Vectors {
+    const last = this.#embedding;
+    if (last && serves(last.setup, setup, last.vectors.status())) return last.vectors;
+    void last?.vectors.close();
+    const vectors = new Vectors(setup.config, setup);
+    for (const { path, text, document } of this.#entries.values()) {
+      vectors.set(path, text, document.outline);
+    }
+    this.#embedding = { setup, vectors };
+    return vectors;
+  }
+
   #add(source: Source & { key: string }, bytes: Uint8Array): void {
     const document: Document = deserialize(bytes);
     this.#entries.set(source.path, { ...source, bytes, document });
     this.#corpus.set(document);
+    this.#embedding?.vectors.set(source.path, source.text, document.outline);
     this.#waiting--;
   }
 
   #remove(path: string): void {
     this.#entries.delete(path);
     this.#corpus.delete(path);
+    this.#embedding?.vectors.delete(path);
     this.#waiting--;
   }
-}
-
-function lastLineOf(blocks: Document['outline']['blocks']): number {
-  return blocks.findLast(({ depth }) => depth === 0)?.end ?? 0;
 }

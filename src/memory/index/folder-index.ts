@@ -1,12 +1,16 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Mutex } from 'async-mutex';
+import type { VectorStatus } from '../../protocol/embeddings-config.ts';
 import { AgencyError } from '../../protocol/errors.ts';
 import { plural } from '../../protocol/text.ts';
 import { Listing } from '../../workspace/snapshots/listing.ts';
 import { TooManyFiles } from '../../workspace/snapshots/scan.ts';
 import type { Contents, ContentsOptions, Helpers } from './contents.ts';
+import type { EmbeddingSetup } from './embedding-setup.ts';
 import type { Parsers } from './parsers.ts';
 import { type Remote, Thread } from './threads/thread.ts';
 
+const CLOSE_WAIT_MS = 3000;
 const SAVE_EVERY_MS = 60_000;
 const SCAN_UNWATCHED_EVERY_MS = 30_000;
 
@@ -15,11 +19,21 @@ export interface FolderOptions extends ContentsOptions {
   maxFiles: number;
 }
 
+/** What all indexes share. */
+export interface Shared {
+  parsers: Parsers;
+  /** Hears how the vectors stand, whenever work on them ends. */
+  onVectors(status: VectorStatus): void;
+}
+
 /**
  * The index of one folder. The server finds out which files have changed, and a thread does the
  * rest. If the two may be out of step, it ends, and the next search makes a new one from the cache.
  */
 export class FolderIndex {
+  /** Its last caller's. */
+  embedding?: EmbeddingSetup;
+  isEmbedding = false;
   readonly #listing: Listing;
   readonly #thread: Thread<Contents>;
   readonly #turn = new Mutex();
@@ -31,8 +45,9 @@ export class FolderIndex {
 
   constructor(
     private readonly options: FolderOptions,
-    parsers: Parsers,
+    private readonly shared: Shared,
   ) {
+    const { parsers } = shared;
     const { folder, hidden, maxFiles } = options;
     this.#listing = new Listing(folder, hidden, maxFiles);
     const offers: Helpers = { parse: (sources) => parsers.documents(sources) };
@@ -47,7 +62,7 @@ export class FolderIndex {
   }
 
   get isBusy(): boolean {
-    return this.#turn.isLocked() || this.#thread.load > 0;
+    return this.#turn.isLocked() || this.#thread.load > Number(this.isEmbedding);
   }
 
   /** Takes in every change that was made before the call, and masks these values from now on. */
@@ -78,6 +93,15 @@ export class FolderIndex {
     const age = performance.now() - this.#refreshedAt;
     if (this.#listing.isWatched || age > SCAN_UNWATCHED_EVERY_MS) await this.refresh();
     if (performance.now() - this.#savedAt > SAVE_EVERY_MS) await this.save();
+    if (!this.embedding || this.isEmbedding) return;
+    this.isEmbedding = true;
+    await this.embed(this.embedding, false).finally(() => {
+      this.isEmbedding = false;
+    });
+  }
+
+  async embed(setup: EmbeddingSetup, retry: boolean): Promise<void> {
+    this.shared.onVectors(await this.ask((contents) => contents.embed(setup, retry)));
   }
 
   save(): Promise<void> {
@@ -86,7 +110,8 @@ export class FolderIndex {
   }
 
   async close(): Promise<void> {
-    await this.save().catch(() => {});
+    const closing = this.ask((contents) => contents.close()).catch(() => {});
+    await Promise.race([closing, sleep(CLOSE_WAIT_MS, undefined, { ref: false })]);
     this.#end(new AgencyError('unavailable', 'The index was closed.'));
   }
 

@@ -5,8 +5,7 @@ import type { AgencyError } from '../../protocol/errors.ts';
 import { sha256 } from '../../store/hashes.ts';
 import { isWithin, repositoryTop } from '../../workspace/paths.ts';
 import type { Location, Workspace } from '../../workspace/workspace.ts';
-import { FolderIndex } from './folder-index.ts';
-import type { Parsers } from './parsers.ts';
+import { FolderIndex, type Shared } from './folder-index.ts';
 
 const TEND_EVERY_MS = 1000;
 const IDLE_MS = 5 * 60_000;
@@ -24,7 +23,7 @@ export class OpenIndexes {
   #timer?: NodeJS.Timeout;
 
   constructor(
-    private readonly parsers: Parsers,
+    private readonly shared: Shared,
     private readonly cacheFolder?: string,
   ) {}
 
@@ -62,15 +61,17 @@ export class OpenIndexes {
       // A worktree shares its project's, and so parses only the files that differ.
       cacheFile: cacheFolder && join(cacheFolder, sha256(`${workspace.teamId}\0${folder.real}`)),
     };
-    return new FolderIndex(options, this.parsers);
+    return new FolderIndex(options, this.shared);
   }
 
   #tend(): void {
     let kept = 0;
     for (const [key, { index, usedAt }] of [...this.#open].reverse()) {
-      const patience = ++kept > KEPT ? TEND_EVERY_MS : IDLE_MS;
+      const idleMs = performance.now() - usedAt;
+      const isDone = idleMs > IDLE_MS && !index.isEmbedding;
+      const isSurplus = ++kept > KEPT && idleMs > TEND_EVERY_MS;
       if (index.isBusy) continue;
-      if (performance.now() - usedAt > patience) void this.#close(key);
+      if (isDone || isSurplus) void this.#close(key);
       // A fault ends the index, and the next search meets it again if it is still there.
       else if (!index.ending) index.tend().catch(() => {});
     }

@@ -1,13 +1,26 @@
+import { join } from 'node:path';
+import { readKey } from '../../models/credentials.ts';
+import type { EmbeddingsConfig, VectorStatus } from '../../protocol/embeddings-config.ts';
+import type { Environment } from '../../protocol/environment.ts';
 import type { IndexStatus, SearchHit } from '../../protocol/index-methods.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { LineHit, Lines } from '../matches.ts';
 import type { Scope } from '../scope.ts';
+import { type EmbeddingSetup, keyVariableOf, setupOf } from './embedding-setup.ts';
 import { type Folder, OpenIndexes } from './open-indexes.ts';
 import { Parsers } from './parsers.ts';
+import type { SimilarityFunctions } from './threads/similarity-thread.ts';
+import { Thread } from './threads/thread.ts';
+
+const SIMILARITY_IDLE_MS = 60_000;
 
 export interface IndexSettings {
-  /** Without one, nothing is kept on disk. */
+  /** Without one, nothing is kept on disk, and there are no vectors. */
   stateFolder?: string;
+  /** Asked at each search, so that a change needs no restart. */
+  embeddings?(): EmbeddingsConfig;
+  /** The server's own variables. */
+  env?: Environment;
 }
 
 /** A folder's index, as it was just brought up to date. Paths are named from that folder. */
@@ -21,22 +34,37 @@ export interface FreshIndex {
 /** Joins the indexes to the threads that they share. */
 export class IndexService {
   readonly parsers = new Parsers();
+  /** How the last work on any index's vectors ended. */
+  lastVectors?: VectorStatus;
   readonly #open: OpenIndexes;
+  readonly #comparer = new Thread<SimilarityFunctions>('similarity', {
+    idleMs: SIMILARITY_IDLE_MS,
+  });
 
-  constructor({ stateFolder }: IndexSettings) {
-    this.#open = new OpenIndexes(this.parsers, stateFolder && `${stateFolder}/index`);
+  constructor(private readonly settings: IndexSettings) {
+    const { stateFolder } = settings;
+    const onVectors = (status: VectorStatus) => {
+      if (status.fault || status.files > 0) this.lastVectors = status;
+    };
+    const shared = { parsers: this.parsers, onVectors };
+    this.#open = new OpenIndexes(shared, stateFolder && join(stateFolder, 'index'));
   }
 
   /** The signal ends the wait. The work goes on, for the next search. */
   async fresh(workspace: Workspace, folder: Folder, signal?: AbortSignal): Promise<FreshIndex> {
     signal?.throwIfAborted();
     const index = this.#open.of(workspace, folder);
-    await unlessAborted(index.refresh(workspace.masker.knowledge.values), signal);
+    const setup = this.#setupFor(workspace.env);
+    const key = readKey(setup.env, keyVariableOf(setup.config) ?? '');
+    index.embedding = setup;
+    await unlessAborted(index.refresh(workspace.masker.knowledge.values.concat(key ?? [])), signal);
+
+    const ask: typeof index.ask = (use) => unlessAborted(index.ask(use), signal);
     return {
       covers: (path) => index.covers(path),
-      rank: (...query) => index.ask((contents) => contents.rank(...query)),
-      lines: (...query) => index.ask((contents) => contents.lines(...query)),
-      blocksAround: (...query) => index.ask((contents) => contents.blocksAround(...query)),
+      rank: (...query) => ask((contents) => contents.rank(...query, setup)),
+      lines: (...query) => ask((contents) => contents.lines(...query)),
+      blocksAround: (...query) => ask((contents) => contents.blocksAround(...query)),
     };
   }
 
@@ -44,26 +72,41 @@ export class IndexService {
     return this.#open.isRefused(workspace, folder);
   }
 
+  /** Waits for the vectors too, and tries again for a model that has failed. */
   async build(workspace: Workspace, folder: Folder): Promise<IndexStatus> {
     await this.fresh(workspace, folder);
-    await this.#open.of(workspace, folder).save();
+    const index = this.#open.of(workspace, folder);
+    await Promise.all([index.save(), index.embed(this.#setupFor(workspace.env), true)]);
     return this.status(workspace, folder);
   }
 
   async status(workspace: Workspace, folder: Folder): Promise<IndexStatus> {
-    const holdings = await this.#open.of(workspace, folder).ask((contents) => contents.holdings());
-    return { folder: folder.real, ...holdings };
+    const index = this.#open.of(workspace, folder);
+    const setup = index.embedding ?? this.#setupFor(workspace.env);
+    return { folder: folder.real, ...(await index.ask((contents) => contents.holdings(setup))) };
+  }
+
+  async similarity(text: string, others: readonly string[], env = this.settings.env ?? {}) {
+    const setup = this.#setupFor(env);
+    if (setup.config === 'off') return undefined;
+    return this.#comparer.call((thread) => thread.similarity(text, others, setup));
   }
 
   async close(): Promise<void> {
     await this.#open.close();
-    await this.parsers.close();
+    await Promise.all([this.parsers.close(), this.#comparer.stop()]);
+  }
+
+  #setupFor(env: Environment): EmbeddingSetup {
+    const { stateFolder = '', embeddings } = this.settings;
+    return setupOf((stateFolder && embeddings?.()) || 'off', stateFolder, env);
   }
 }
 
 function unlessAborted<Result>(work: Promise<Result>, signal?: AbortSignal): Promise<Result> {
   return new Promise((resolve, reject) => {
     const abort = () => reject(signal?.reason);
+    if (signal?.aborted) abort();
     signal?.addEventListener('abort', abort);
     work.then(resolve, reject).finally(() => signal?.removeEventListener('abort', abort));
   });

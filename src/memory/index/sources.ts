@@ -3,6 +3,7 @@ import { MIB } from '../../protocol/limits.ts';
 import { shareEventLoop } from '../../store/slices.ts';
 import { readFile } from '../../workspace/files.ts';
 import { Masker } from '../../workspace/masking/masker.ts';
+import { looksChosen, looksRandom } from '../../workspace/masking/values.ts';
 import { unlessUnreadable } from '../../workspace/paths.ts';
 import type { Changes } from '../../workspace/snapshots/listing.ts';
 import { MAX_FILE_BYTES } from '../matches.ts';
@@ -63,6 +64,19 @@ export class Sources {
       if (masker.holdsKnownValue(text)) this.#set(path, masker.mask(text), news);
     }
     return news;
+  }
+
+  /**
+   * What of a query may leave the machine. Words that could be secrets go whether they are or not,
+   * so that the answer does not tell.
+   */
+  fitToSend(query: string): string | undefined {
+    const couldBeSecret = (word: string) => looksChosen(word) || looksRandom(word);
+    const rest = new Masker('', [])
+      .mask(query)
+      .replace(/\S+/g, (word) => (couldBeSecret(word) ? '' : word))
+      .trim();
+    return this.#masker.holdsKnownValue(rest) ? undefined : rest;
   }
 
   #contentOf(path: string): Buffer | undefined {

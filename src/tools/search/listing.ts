@@ -52,8 +52,9 @@ function blocksToShow({ reading, ranked, hits }: Findings, isFound: boolean): Se
   return ranked.slice(0, FEW).filter((block) => !hits.some((hit) => holds(block, hit)));
 }
 
+/** Whether the line says no more than the signature that is shown anyway. */
 function isHeadOf(block: SearchHit, hit: LineHit): boolean {
-  return holds(block, hit) && block.signature.includes(excerpt(hit).replace(/\s*[{:;]$/, ''));
+  return holds(block, hit) && block.signature.includes(excerpt(hit).replace(/[\s{}:;]{1,9}$/, ''));
 }
 
 function describe({ path, start_line, end_line, name }: SearchHit, details: string[]): string {
