@@ -1,15 +1,20 @@
 import { attemptReply } from '../models/attempt.ts';
 import type { ModelRequest } from '../models/call.ts';
 import type { Models } from '../models/models.ts';
+import { estimateTokens, saysTooLong, windowOf } from '../models/window.ts';
 import { type EventDraft, giveUp } from '../protocol/events.ts';
 import type { Part } from '../protocol/models.ts';
 import { callsOf } from '../protocol/parts.ts';
 import type { TaskAgent } from '../protocol/task.ts';
 import { newId } from '../store/hashes.ts';
 import type { Conversation } from './conversation.ts';
+import { foldDue, foldToFit } from './history/folding.ts';
 import { liftWrittenCalls } from './written-calls.ts';
 
 export type TurnContext = Omit<ModelRequest, 'instructions' | 'messages'> & { models: Models };
+
+/** A window is taken to be this share of a request that was too long for it. */
+const SHRINK = 0.9;
 
 const CUT_SHORT = {
   length:
@@ -17,7 +22,10 @@ const CUT_SHORT = {
   'content-filter': "the provider's content filter stopped it",
 };
 
-/** Asks the agent's model for its next reply, and returns the events that tell how that went. */
+/**
+ * Asks the agent's model for its next reply, or first folds its history. Returns the events that
+ * tell how that went.
+ */
 export async function takeTurn(
   agent: TaskAgent,
   conversation: Conversation,
@@ -25,15 +33,28 @@ export async function takeTurn(
 ): Promise<EventDraft[]> {
   const { messages, outage } = conversation;
   const request = { ...context, instructions: agent.instructions ?? agent.summary, messages };
+  const fixed = request.instructions + JSON.stringify(context.tools);
+  const size = estimateTokens(fixed, messages);
+  const window = Math.min(windowOf(agent.routes, size), conversation.window ?? Infinity);
+  const due = foldDue(conversation, fixed, window);
+  if (due) return [{ type: 'history.folded', agent: agent.id, ...due }];
+
   const attempt = await attemptReply(agent, outage, request, context.models);
   const { route, duration_ms } = attempt;
   const by = { agent: agent.id, model: route.name };
   if ('failed' in attempt) {
     const { failed, verdict, usage } = attempt;
+    const smaller = Math.round(size * SHRINK);
+    const fold = verdict && saysTooLong(verdict) && foldToFit(conversation, fixed, smaller);
+    const next: EventDraft | undefined = fold
+      ? { type: 'history.folded', agent: agent.id, ...fold, window: smaller }
+      : verdict
+        ? giveUp(verdict)
+        : undefined;
     return [
       ...(usage ? [{ type: 'model.called', ...by, usage, duration_ms: 0 } as const] : []),
       { type: 'model.failed', ...by, ...failed, duration_ms },
-      ...(verdict ? [giveUp(verdict)] : []),
+      ...(next ? [next] : []),
     ];
   }
 

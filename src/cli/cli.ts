@@ -9,11 +9,13 @@ import { addAuditCommands } from './commands/audit.ts';
 import { addChangeCommands } from './commands/changes.ts';
 import { addDemoCommand } from './commands/demo.ts';
 import { addDigestCommand } from './commands/digest.ts';
+import { addMemoryCommands } from './commands/memory.ts';
 import { addPermissionCommands } from './commands/permissions.ts';
 import { addPipelinesCommand } from './commands/pipelines.ts';
 import { addPublishCommands } from './commands/publish.ts';
 import { addSearchCommands } from './commands/search.ts';
 import { addServerCommands, type Serve } from './commands/server.ts';
+import { addSessionsCommand } from './commands/sessions.ts';
 import { addStartCommands } from './commands/start.ts';
 import { addTaskCommands } from './commands/tasks.ts';
 import { addTokenCommands } from './commands/tokens.ts';
@@ -45,6 +47,8 @@ export async function runCli({ home, serve, serveCommand }: Installation): Promi
 
   addStartCommands(context);
   addTaskCommands(context);
+  addSessionsCommand(context);
+  addMemoryCommands(context);
   addPipelinesCommand(context);
   addChangeCommands(context);
   addPublishCommands(context);

@@ -48,3 +48,12 @@ export function noteOnUnpriced({ unpriced_calls }: Spend): string | undefined {
   if (unpriced_calls === 0) return undefined;
   return `The price of ${plural(unpriced_calls, 'call')} is unknown, and is not in the cost.`;
 }
+
+export function ago(time: string): string {
+  const minutes = Math.floor((Date.now() - Date.parse(time)) / 60_000);
+  if (minutes < 1) return 'just now';
+  if (minutes < 120) return `${minutes} min ago`;
+  return minutes < 48 * 60
+    ? `${Math.floor(minutes / 60)} h ago`
+    : `${Math.floor(minutes / 1440)} days ago`;
+}

@@ -2,7 +2,7 @@ import { pathsOf } from '../protocol/changes.ts';
 import type { EventOf, StreamItem, TaskEvent } from '../protocol/events.ts';
 import { callsOf, textOf } from '../protocol/parts.ts';
 import type { TaskRecord, TaskSpec } from '../protocol/task.ts';
-import { headline, listed, shortId, untilTrusted } from '../protocol/text.ts';
+import { grouped, headline, listed, shortId, untilTrusted } from '../protocol/text.ts';
 
 export type Tone = 'plain' | 'quiet' | 'good' | 'warning' | 'bad';
 
@@ -98,10 +98,20 @@ function lineOfChild(event: EventOf<'child.waiting' | 'child.finished'>, name: s
 export function linesOf(event: TaskEvent): Line[] {
   switch (event.type) {
     case 'task.created': {
-      const models = new Set(Object.values(event.agents).map(({ routes }) => routes[0]?.name));
+      const models = new Set(
+        Object.values(event.agents).map(({ routes }) => routes[0]?.name ?? 'no model'),
+      );
+      const session =
+        event.opens_session || event.parent_id ? [] : [`session ${shortId(event.session_id)}`];
       return [
-        line('quiet', [`Task ${shortId(event.task_id)}`, event.pipeline.id, ...models].join(' · ')),
+        line(
+          'quiet',
+          [`Task ${shortId(event.task_id)}`, event.pipeline.id, ...models, ...session].join(' · '),
+        ),
         ...(event.withheld ? [line('warning', untilTrusted(event.withheld))] : []),
+        ...(event.remembered ?? []).map((note) =>
+          line('plain', `Remembered for this project (see \`agency memory\`): ${note}`),
+        ),
       ];
     }
     case 'task.progress':
@@ -134,6 +144,16 @@ export function linesOf(event: TaskEvent): Line[] {
       return [
         line('quiet', `${event.decision === 'approved' ? 'Approved' : 'Rejected'} by ${event.by}.`),
       ];
+    case 'history.folded': {
+      const sizes = `from about ${grouped(event.tokens_before)} tokens to ${grouped(event.tokens_after)}`;
+      return [line('quiet', `  Folded the ${event.agent}'s older steps, ${sizes}.`)];
+    }
+    case 'cache.consulted': {
+      const { hit } = event;
+      return hit
+        ? [line('quiet', `Cached: the answer of task ${shortId(hit.task_id)}, from ${hit.time}.`)]
+        : [];
+    }
     case 'agent.waiting':
       return [line('quiet', `  Waiting until the ${event.agent} has room.`)];
     default:
@@ -148,12 +168,19 @@ function faultOf({ tool, status, output }: EventOf<'tool.executed'>): string {
   return headline((ran ? lines.at(-1) : lines[0]) ?? '', 200);
 }
 
-export function verdictOf({ status, verification, summary }: TaskRecord): {
+export function verdictOf({ status, verification, summary, answered_by }: TaskRecord): {
   tone: Tone;
   text: string;
 } {
   if (status === 'cancelled') return { tone: 'warning', text: summary ?? 'Cancelled.' };
   if (status === 'failed') return { tone: 'bad', text: `Failed: ${summary}` };
+  if (answered_by === 'cache') return { tone: 'good', text: 'Done, from the cache.' };
+  if (answered_by === 'index') {
+    return {
+      tone: 'warning',
+      text: 'Answered from the index, with no model. `agency doctor` checks your models.',
+    };
+  }
   if (!verification) return { tone: 'good', text: 'Done.' };
   return verification.verified
     ? { tone: 'good', text: `Done and verified: ${verification.detail}` }

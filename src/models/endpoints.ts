@@ -16,6 +16,9 @@ export interface RouteSources {
   env: Environment;
 }
 
+/** Neither the config nor a key says which model to use. */
+export class NoModel extends AgencyError {}
+
 type Endpoint = Omit<Route, 'style' | 'timeout_ms'>;
 
 /** Where a model is, and how its caller is let in. */
@@ -51,7 +54,7 @@ export function modelFromKeys(sources: RouteSources): string {
       return `${name}/${defaultModel}`;
     }
   }
-  throw new AgencyError(
+  throw new NoModel(
     'config',
     [
       'No model is set up. Export ANTHROPIC_API_KEY, OPENAI_API_KEY or GEMINI_API_KEY,',

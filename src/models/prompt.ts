@@ -10,7 +10,26 @@ import { isObject } from '../protocol/parts.ts';
 export type Message =
   | { role: 'user'; text: string }
   | { role: 'assistant'; model: string; content: Part[] }
-  | { role: 'tool'; callId: string; tool: string; output: string; failed: boolean };
+  | ToolMessage;
+
+export interface ToolMessage {
+  role: 'tool';
+  callId: string;
+  tool: string;
+  /** The call, on one line. */
+  title: string;
+  output: string;
+  /** Sent in place of an output that repeats. */
+  brief?: string;
+  /** Sent after it. */
+  rules?: string;
+  failed: boolean;
+  refused: boolean;
+}
+
+export function sentOf({ output, brief = output, rules }: ToolMessage): string {
+  return rules ? `${brief}\n\n${rules}` : brief;
+}
 
 type AssistantContent = Extract<LanguageModelV4Message, { role: 'assistant' }>['content'];
 
@@ -48,7 +67,7 @@ export function toPrompt(
         type: 'tool-result',
         toolCallId: idOf(message.callId),
         toolName: message.tool,
-        output: { type: message.failed ? 'error-text' : 'text', value: message.output },
+        output: { type: message.failed ? 'error-text' : 'text', value: sentOf(message) },
       } as const;
       const last = prompt.at(-1);
       if (last?.role === 'tool') last.content.push(result);

@@ -2,9 +2,13 @@ import type { LanguageModelV4Usage } from '@ai-sdk/provider';
 import type { Route } from '../protocol/models.ts';
 import { plural } from '../protocol/text.ts';
 import { ModelFailure } from './failure.ts';
-import type { Message } from './prompt.ts';
+import { type Message, sentOf } from './prompt.ts';
+import { routesForSize } from './rules.ts';
 
-const CHARACTERS_PER_TOKEN = 4;
+export const CHARACTERS_PER_TOKEN = 4;
+/** In the words of OpenAI, Anthropic, Google, Bedrock, llama.cpp and vLLM, and in our own. */
+const TOO_LONG =
+  /context[ _](?:length|window|size|limit)|(?:prompt|input) is too long|token count.{0,30} exceeds/i;
 const ADVICE = 'Give the model a larger window, use another model, or split the task.';
 
 export function estimateTokens(
@@ -14,7 +18,7 @@ export function estimateTokens(
 ): number {
   const sizes = messages.flatMap((message) => {
     if (message.role === 'user') return sizeOf(message.text);
-    if (message.role === 'tool') return sizeOf(message.output);
+    if (message.role === 'tool') return sizeOf(sentOf(message));
     return message.content.map((part) => {
       if (part.type === 'call') return sizeOf(JSON.stringify(part.input));
       return part.type === 'text' ? sizeOf(part.text) : 0;
@@ -25,6 +29,18 @@ export function estimateTokens(
 
 export function fits({ context_window }: Route, estimate: number): boolean {
   return !context_window || estimate <= context_window;
+}
+
+/** That of the roomiest model for a request of this size. */
+export function windowOf(routes: readonly Route[], size: number): number {
+  return Math.max(
+    0,
+    ...routesForSize(routes, size).map((route) => route.context_window ?? Infinity),
+  );
+}
+
+export function saysTooLong(error: string): boolean {
+  return TOO_LONG.test(error);
 }
 
 export function demandFit(route: Route, estimate: number): void {

@@ -18,6 +18,8 @@ export type Action =
   | { kind: 'start_jobs'; jobs: Job[] }
   | { kind: 'open_gate'; step: GateStep }
   | { kind: 'call_model'; agent: TaskAgent }
+  | { kind: 'answer_from_index'; agent: string; reason: string }
+  | { kind: 'consult_cache' }
   | { kind: 'call_tool'; open: OpenCall }
   | { kind: 'recover_call'; open: OpenCall; intent: ToolIntent }
   | { kind: 'judge_checks'; step: string }

@@ -7,6 +7,7 @@ import { newsTo } from '../tools/ledger.ts';
 import { recoverCall } from '../tools/recovery.ts';
 import type { ToolContext } from '../tools/tool.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { rulesMetBy } from './context/project.ts';
 import { baselineId, makeBaseline } from './gate/baseline.ts';
 import { isHeldByAnother } from './jobs/holders.ts';
 import { secretsOf } from './keyring.ts';
@@ -92,7 +93,9 @@ async function passCall(open: OpenCall, workspace: Workspace, drive: Drive) {
 
   // A call without effects can safely be lost to a crash, so one commit does for it.
   const started = journal.state.calls[0]?.intent ? [] : [start(outcome.title)];
-  await journal.record([...started, executed(open, outcome.result, performance.now() - began)]);
+  const { told } = conversationOf(journal.state, agent ?? '');
+  const result = { ...outcome.result, ...(agent && rulesMetBy(outcome.result, workspace, told)) };
+  await journal.record([...started, executed(open, result, performance.now() - began)]);
   return undefined;
 }
 
@@ -109,6 +112,8 @@ function contextOf(open: OpenCall, workspace: Workspace, drive: Drive): ToolCont
     seen: conversationOf(state, agent).seen,
     configured: isProjects(purpose) ? { leases, throwaway: purpose === 'baseline' } : undefined,
     grants: () => team.permissions.patterns(state.spec.workspace.root),
+    history: async (ref) =>
+      (await import('./context/stored-history.ts')).storedHistory(ref, agent, drive),
     heldByAnother: (path) => isHeldByAnother(team, state, path),
   };
 }

@@ -50,7 +50,7 @@ function conversationsFor(earlier: TaskState, fresh: TaskState): Map<string, Con
       [];
     const [heir = id] = staying.includes(id) ? [id] : agentsAt(stepNamed(pipeline, step));
     if (!conversations.has(heir))
-      conversations.set(heir, { ...freshStart(conversation), replies: 0 });
+      conversations.set(heir, { ...freshStart(conversation), replies: 0, window: undefined });
   }
   return conversations;
 }

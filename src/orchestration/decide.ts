@@ -7,6 +7,7 @@ import { followPipeline } from './pipelines/transitions.ts';
 import { resultOf } from './requests.ts';
 import type { Ending, TaskState } from './task-state.ts';
 import { expiryOf } from './time-limits.ts';
+import { replyOf } from './turns.ts';
 
 /** What a task must do next. Being pure, it gives a restarted server the same answer. */
 export function decide(state: TaskState, now: number): Action {
@@ -24,6 +25,15 @@ export function decide(state: TaskState, now: number): Action {
   if (spec.apply) return continueApplying(state, spec.apply);
   const settingUp = spec.setup && state.rounds.size === 0 && continueSetup(state, spec.setup);
   if (settingUp) return settingUp;
+
+  const { cache } = state;
+  const mayReuse = spec.pipeline.cache_hours && !spec.retry_of && state.rounds.size === 0;
+  if (mayReuse && !cache) return { kind: 'consult_cache' };
+  if (cache?.hit)
+    return {
+      kind: 'finish',
+      draft: { type: 'task.succeeded', summary: summarize(replyOf(state)) },
+    };
 
   if (step !== undefined) return continueStep(state, step, now);
   return state.openChildren.length > 0 ? { kind: 'rest' } : followPipeline(state);

@@ -45,6 +45,10 @@ export async function perform(
       return startJobs(action.jobs, drive);
     case 'call_model':
       return callModel(action.agent, drive);
+    case 'answer_from_index':
+      return (await import('./answers/responder.ts')).answerFromIndex(action, drive);
+    case 'consult_cache':
+      return (await import('./answers/cache.ts')).consultCache(drive);
     case 'call_tool':
       return startCall(action.open, drive);
     case 'recover_call':
@@ -61,6 +65,8 @@ export async function perform(
       }
       return;
     case 'finish':
+      if (journal.state.cache)
+        await (await import('./answers/cache.ts')).keepAnswer(action.draft, drive);
       return finishTask(action.draft, drive);
   }
 }
@@ -76,7 +82,14 @@ async function ask(approval: ApprovalDraft, drive: Drive): Promise<void> {
 /** Besides calling a model, the keys are needed to mask them, and to pass variables to commands. */
 function needsKeys(action: Action, { workspace }: TaskSpec): boolean {
   if (action.kind !== 'call_tool') {
-    return ['call_model', 'brief_agent', 'start_jobs', 'open_gate'].includes(action.kind);
+    return [
+      'call_model',
+      'brief_agent',
+      'start_jobs',
+      'open_gate',
+      'answer_from_index',
+      'consult_cache',
+    ].includes(action.kind);
   }
   return !isProjects(action.open.purpose) || Boolean(workspace.openings?.pass_env.length);
 }

@@ -39,6 +39,8 @@ function effectOf(event: TaskEvent, state: TaskState): Change {
     }
     case 'step.finished':
       return afterStep(state, event);
+    case 'cache.consulted':
+      return { cache: event };
     case 'task.stopping': {
       const { status, summary, failure } = event;
       return { ending: state.ending ?? { status, summary, failure } };
@@ -53,6 +55,7 @@ function effectOf(event: TaskEvent, state: TaskState): Change {
         ledger: takeOver(state.ledger, event),
       };
     }
+    case 'history.folded':
     case 'model.failed':
       return tell(state, event.agent, event);
     case 'message.completed': {

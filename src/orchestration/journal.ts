@@ -4,6 +4,7 @@ import { type Append, LogMoved, type TaskLog } from '../store/task-log.ts';
 import { loadState } from './carry-over.ts';
 import { foldState } from './fold.ts';
 import type { TaskState } from './task-state.ts';
+import { endOfTurn } from './turns.ts';
 
 /** The audit entries that must commit with these events. */
 type Auditor = (state: TaskState, drafts: EventDraft[]) => AuditDraft[];
@@ -25,7 +26,8 @@ export class Journal {
   /** For decisions, which hold only if nothing has happened since. Throws `LogMoved` otherwise. */
   async commit(drafts: EventDraft[], ...others: Append[]): Promise<void> {
     const audit = this.auditor(this.state, drafts);
-    const own = { to: this.state.record, claim: this.claim, drafts, audit };
+    const session = endOfTurn(this.state, drafts);
+    const own = { to: this.state.record, claim: this.claim, drafts, audit, session };
     const [events = []] = await this.log.append(own, ...others);
     this.state = events.reduce(foldState, this.state);
   }

@@ -15,6 +15,7 @@ import { decide } from './decide.ts';
 import type { Ticket } from './queue.ts';
 import { type Runtime, ticketFor } from './runtime.ts';
 import { expiryOf } from './time-limits.ts';
+import { startOfTurn } from './turns.ts';
 
 const STOP_WAIT_MS = 30_000;
 
@@ -25,6 +26,8 @@ export interface Submission {
   idempotencyKey?: string;
   /** That of the task that it tries again. */
   traceId?: string;
+  /** The version of the session that its submitter saw. */
+  seen?: number;
 }
 
 /** Queues a task, and returns its first event, or that of the task that already has its key. */
@@ -33,7 +36,7 @@ export function submit(
   team: TeamStore,
   submission: Submission,
 ): Promise<TaskEvent> {
-  const { taskId, spec, env, idempotencyKey, traceId } = submission;
+  const { taskId, spec, env, idempotencyKey, traceId, seen } = submission;
   return untilCommitted(async () => {
     const earlier = idempotencyKey && (await team.records.byIdempotencyKey(idempotencyKey));
     if (earlier) return team.log.spec(earlier.task_id);
@@ -41,9 +44,12 @@ export function submit(
     const adoption = spec.parent_id ? await adopt(team, spec.parent_id, taskId, spec) : undefined;
     // A trace id begins with its first task's id, and so needs no index.
     const trace_id = adoption?.to.trace_id ?? traceId ?? taskId + newId();
+    const time = new Date(runtime.now()).toISOString();
+    const turn = startOfTurn(spec, { task_id: taskId, trace_id }, time);
     const creation: Append = {
       create: { task_id: taskId, trace_id, idempotency_key: idempotencyKey },
       drafts: [{ type: 'task.created', ...spec }],
+      session: turn && { ...turn, seen },
     };
     const events = await team.log.append(creation, ...(adoption ? [adoption] : []));
     runtime.keyring.set(taskId, env);

@@ -1,4 +1,4 @@
-import { ATTACHMENT_REF } from '../agents/briefing.ts';
+import { ATTACHMENT_REF, ISSUE_REF } from '../agents/briefing.ts';
 import { type Conversation, NEW_CONVERSATION } from '../agents/conversation.ts';
 import type { EventOf } from '../protocol/events.ts';
 import type { ToolCall } from '../protocol/models.ts';
@@ -64,6 +64,7 @@ export interface TaskState extends StepState {
   /** The agents' own account of the work, round by round. */
   report: string;
   testing: Testing;
+  cache?: Pick<EventOf<'cache.consulted'>, 'key' | 'hit'>;
 
   /** For a retry: where it goes on, and why it had stopped, until an agent has heard that. */
   resumeAt?: string;
@@ -92,8 +93,9 @@ export const BETWEEN_STEPS: StepState = {
 
 export function newState(created: EventOf<'task.created'>, record: TaskRecord): TaskState {
   const { task_id, seq, type, time, trace_id, ...spec } = created;
-  const { attachment, assignment } = spec;
+  const { attachment, issue, assignment } = spec;
   const logs = new Map(attachment && [[ATTACHMENT_REF, attachment.hash]]);
+  if (issue) logs.set(ISSUE_REF, issue.hash);
   return {
     ...BETWEEN_STEPS,
     spec,

@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import { Format } from './agents.ts';
+import { Fold } from './history.ts';
 import { ModelCalled, ModelFailed, Part, ToolCall } from './models.ts';
 import { PlanStep } from './plans.ts';
-import { Approval, Failure, Spend, Status, TaskSpec, Verification } from './task.ts';
+import { Approval, Failure, Origin, Spend, Status, TaskSpec, Verification } from './task.ts';
 import { Bequest, FileChange, ToolIntent, ToolResult } from './tools.ts';
 
 function event<Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) {
@@ -13,6 +14,9 @@ const agent = z.string();
 const model = z.string();
 const failure = Failure.optional();
 const summary = z.string();
+const told = z
+  .record(z.string(), z.string())
+  .describe('The version of each topic in the text, so that it is told once.');
 const call = { call_id: z.string(), tool: z.string() };
 
 /** An event before the log has numbered it. */
@@ -61,22 +65,34 @@ export const EventDraft = z.discriminatedUnion('type', [
   event('agent.prompted', {
     agent,
     text: z.string(),
-    told: z
-      .record(z.string(), z.string())
-      .optional()
-      .describe('The version of each topic in the text, so that it is told once.'),
+    told: told.optional(),
     logs: z.record(z.string(), z.string()).optional().describe('What `read_log` can now reach.'),
     format: Format.optional(),
     repair: z.boolean().optional().describe('The last reply was not in the right form.'),
   }),
+  event('history.folded', {
+    agent,
+    ...Fold.shape,
+    window: z.number().optional().describe('A guess, after a model refused a request as too long.'),
+  }),
   event('agent.waiting', { agent }),
   event('model.called', ModelCalled.shape),
   event('model.failed', ModelFailed.shape),
-  event('message.completed', { agent, model, content: z.array(Part) }),
+  event('message.completed', { agent, model, content: z.array(Part), origin: Origin.optional() }),
+  event('cache.consulted', {
+    key: z.string().describe('Covers the files, the pipeline and all that its agents are told.'),
+    hit: z.object({ task_id: z.string(), time: z.string() }).optional(),
+  }),
 
   event('tool.waiting', call),
   event('tool.started', { ...call, title: z.string(), intent: ToolIntent.optional() }),
-  event('tool.executed', { ...call, ...ToolResult.shape, duration_ms: z.number() }),
+  event('tool.executed', {
+    ...call,
+    ...ToolResult.shape,
+    duration_ms: z.number(),
+    rules: z.string().optional().describe('Those of the folders that it was the first to enter.'),
+    told: told.optional(),
+  }),
   event('background.changed', { changes: z.array(FileChange) }),
 
   event('human.approval.required', Approval.shape),

@@ -14,5 +14,8 @@ export const LIMITS = {
   childrenPerTask: 100,
   planSteps: 40,
   pipelineSteps: 200,
+  sessionTurns: 5000,
+  noteCharacters: 1000,
+  notesCharacters: 20_000,
   deadlineMs: 30 * 24 * 3_600_000,
 } as const;

@@ -5,6 +5,7 @@ import { TaskEvent } from './events.ts';
 import { INDEX_METHODS } from './index-methods.ts';
 import { INSIGHT_METHODS } from './insight-methods.ts';
 import { LIMITS } from './limits.ts';
+import { MEMORY_METHODS } from './memory-methods.ts';
 import { ModelName, ProviderConfig } from './model-config.ts';
 import { Concern, Verdict } from './policy.ts';
 import { ChangePlan, Receipt, TaskFiles } from './reports.ts';
@@ -25,7 +26,17 @@ export const Subscription = z.strictObject({ task_id: Id, after: Cursor });
 export const NewTask = z.strictObject({
   goal: z.string().trim().min(1, 'say what the task is').max(LIMITS.goalCharacters),
   attachment: z.string().max(LIMITS.attachmentBytes).optional().describe('A log or other text.'),
-  directory: z.string().optional().describe("Absolute. Defaults to the parent's, or a new folder."),
+  issue: z.string().max(LIMITS.goalCharacters).optional().describe('With its discussion.'),
+  directory: z
+    .string()
+    .optional()
+    .describe("Absolute. Defaults to the parent's or the session's, or a new folder."),
+  session_id: Id.optional().describe('The session that it goes on with. Defaults to a new one.'),
+  session_version: z
+    .int()
+    .nonnegative()
+    .optional()
+    .describe('The version that you saw. If the session has moved on, no task is made.'),
   pipeline: Name.default('auto'),
   agent: Name.optional().describe("Takes the place of the pipeline's coder."),
   role: z.enum(ROLES).optional(),
@@ -198,6 +209,7 @@ export const METHODS = {
     input: oneTask.extend({ env: Environment }),
     output: TaskRecord,
   },
+  ...MEMORY_METHODS,
   ...SNAPSHOT_METHODS,
   ...INDEX_METHODS,
   ...INSIGHT_METHODS,

@@ -10,7 +10,7 @@ export const Intent = z.enum(INTENTS);
 export const ENDINGS = ['succeed', 'fail'];
 
 /** What a step can be given besides the results of steps. */
-export const SOURCES = ['goal', 'project', 'checks', 'files', 'diff', 'previous'] as const;
+export const SOURCES = ['goal', 'project', 'checks', 'hits', 'files', 'diff', 'previous'] as const;
 
 /** All of its parts must hold. */
 export const Condition = z.strictObject(
@@ -110,6 +110,12 @@ export const PipelineDefinition = z.strictObject({
   ...heading,
   intent: Intent.optional().describe('Recognised from the goal, if it is left out.'),
   role: z.enum(ROLES).default('executor').describe('The role of a task that names none.'),
+  cache_hours: z
+    .number()
+    .positive()
+    .max(24 * 365)
+    .optional()
+    .describe('How long its answer is reused for the same request on the same files.'),
   start: Name.optional().describe('Defaults to the first step.'),
   steps: z.record(Name, Step, asMap('NAME: { agent: coder, next: { done: succeed } }')),
 });

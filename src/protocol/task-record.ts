@@ -80,6 +80,8 @@ function effectOf(event: TaskEvent, record: TaskRecord): Partial<TaskRecord> {
       const { usage, duration_ms } = event;
       return { ...addSpend(record, spendOfCall(usage)), work_ms: record.work_ms + duration_ms };
     }
+    case 'message.completed':
+      return event.origin ? { answered_by: event.origin } : {};
     case 'model.failed':
       return { work_ms: record.work_ms + ((event.sent !== false && event.duration_ms) || 0) };
     case 'child.finished': {

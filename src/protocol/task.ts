@@ -70,6 +70,11 @@ export const Assignment = z.object({
   has_successor: z.boolean().describe('Whether another agent can take over.'),
 });
 
+const Attached = z.object({ digest: z.string(), hash: z.string() });
+
+/** Where an answer came from, if not from a model. */
+export const Origin = z.enum(['index', 'cache']);
+
 const identity = {
   session_id: z.string(),
   root_id: z.string(),
@@ -97,7 +102,13 @@ export const TaskSpec = z.object({
   ...identity,
   depth: z.number(),
   goal: z.string(),
-  attachment: z.object({ digest: z.string(), hash: z.string() }).optional(),
+  attachment: Attached.optional(),
+  issue: Attached.optional(),
+  opens_session: z.boolean().optional().describe('If so, there is no history to read.'),
+  remembered: z
+    .array(z.string())
+    .optional()
+    .describe("What its goal added to the project's notes."),
   workspace: WorkspaceSpec,
   layout: z.string().describe('A glance at the files, for the first request.'),
   checks: z.array(Check),
@@ -181,6 +192,7 @@ export const TaskRecord = z.object({
   failure: Failure.optional(),
   summary: z.string().optional(),
   verification: Verification.optional(),
+  answered_by: Origin.optional(),
   last_seq: z.number(),
   created_at: z.string(),
   updated_at: z.string(),

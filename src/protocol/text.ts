@@ -30,6 +30,11 @@ export function listed(items: readonly string[], separator = ', ', limit = 20): 
   return [...items.slice(0, limit), ...more].join(separator);
 }
 
+/** Sets data apart from instructions. The text cannot close the tag. */
+export function tagged(tag: string, text: string, attributes = ''): string {
+  return `<${tag}${attributes}>\n${text.replaceAll(`</${tag}>`, `<\\/${tag}>`)}\n</${tag}>`;
+}
+
 export function untilTrusted(settings: readonly string[]): string {
   return `Until you run \`agency trust\`, commands cannot: ${settings.join('; ')}`;
 }

@@ -11,11 +11,13 @@ import { covers } from '../protocol/roles.ts';
 import type { TaskRecord } from '../protocol/task.ts';
 import { isFinished } from '../protocol/task-record.ts';
 import type { Caller } from '../store/tokens.ts';
+import { wholeProject } from '../workspace/project.ts';
 import { listDefinitions } from './definitions.ts';
 import { diagnose } from './diagnosis.ts';
 import { indexHandlers } from './index-handlers.ts';
 import { insightHandlers } from './insight-handlers.ts';
 import { type Host, planTask } from './intake.ts';
+import { memoryHandlers } from './memory-handlers.ts';
 import { permissionHandlers } from './permission-handlers.ts';
 import { placeOf } from './project.ts';
 import { retryTask } from './retry.ts';
@@ -56,7 +58,11 @@ export function createHandlers(runtime: Runtime, host: Host, server: Controls): 
   return {
     async 'task.create'(request, caller) {
       const submission = await planTask(request, caller, runtime, host);
-      return (request.worktree ? submitInWorktree : submit)(runtime, teamOf(caller), submission);
+      const { remembered: add, workspace } = submission.spec;
+      const team = teamOf(caller);
+      const notes = add && { add, rewrite: [], forget: [] };
+      if (notes) await team.notes.change(wholeProject(workspace.root), notes, caller.user);
+      return (request.worktree ? submitInWorktree : submit)(runtime, team, submission);
     },
 
     'task.get': ({ task_id }, caller) => getTask(task_id, caller),
@@ -117,6 +123,8 @@ export function createHandlers(runtime: Runtime, host: Host, server: Controls): 
       );
       return getTask(task_id, caller);
     },
+
+    ...memoryHandlers(runtime, host),
 
     ...snapshotHandlers(runtime, host),
 

@@ -1,9 +1,9 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { ATTACHMENT_REF } from '../agents/briefing.ts';
-import { digest, withinLineLimit } from '../memory/digest.ts';
-import { layoutOf } from '../memory/layout.ts';
-import { resolveModels } from '../models/routes.ts';
+import { layoutOf } from '../memory/project/layout.ts';
+import { NoModel } from '../models/endpoints.ts';
+import { type RouteSources, resolveModels, type Wish } from '../models/routes.ts';
+import { indexCanAnswer } from '../orchestration/answers/fallback.ts';
 import { secretsOf } from '../orchestration/keyring.ts';
 import type { Submission } from '../orchestration/lifecycle.ts';
 import { runsChecks } from '../orchestration/pipelines/exits.ts';
@@ -14,17 +14,19 @@ import { AgencyError } from '../protocol/errors.ts';
 import type { EventOf } from '../protocol/events.ts';
 import type { LocalHome } from '../protocol/local-home.ts';
 import type { NewTask } from '../protocol/methods.ts';
+import type { AgentModels } from '../protocol/models.ts';
 import { covers, type Role } from '../protocol/roles.ts';
 import type { Check, TaskAgent, TaskSpec } from '../protocol/task.ts';
-import type { Blobs } from '../store/blobs.ts';
 import { newId, sha256 } from '../store/hashes.ts';
 import type { Caller } from '../store/tokens.ts';
 import { maskConfigured } from '../workspace/masking/config-secrets.ts';
 import { toolchainOf } from '../workspace/toolchain.ts';
 import { allowanceOf } from './allowance.ts';
+import { attach, link } from './attachments.ts';
 import { castFor, castOfRetry, demandNoSecrets } from './casting.ts';
 import { definitionsFor } from './definitions.ts';
 import { commandsOf, namesChecks, placeOf, projectConfig } from './project.ts';
+import { notesIn, sessionFor } from './session-intake.ts';
 import { settingOf } from './setting.ts';
 import { loadYaml } from './yaml-file.ts';
 
@@ -63,7 +65,9 @@ export async function planTask(
   const config = loadYaml(UserConfig, host.home.configFile);
   const providers = { ...config.providers, ...request.providers };
   const sources = { config: { ...config, providers }, configFile: host.home.configFile, env };
-  const place = placeOf(directoryOf(request, parent) ?? newFolder(host.home, taskId), host.home);
+  const session = await sessionFor(request, caller, team);
+  const directory = directoryOf(request, parent) ?? session?.directory;
+  const place = placeOf(directory ?? newFolder(host.home, taskId), host.home);
   const definitions = definitionsFor(place.root, host.home);
   const { pipeline, intent, ...cast } = earlier
     ? castOfRetry(earlier, request.agent, definitions)
@@ -76,12 +80,16 @@ export async function planTask(
       {
         ...agent,
         limits: { ...limits, ...config.agents[agent.id] },
-        ...resolveModels({ agent: agent.id, intent, model }, sources),
+        ...modelsOrNone(
+          { agent: agent.id, intent, model },
+          sources,
+          indexCanAnswer({ intent, pipeline }, { ...agent, limits }),
+        ),
       },
     ]),
   );
 
-  const { attachment, idempotency_key: key } = request;
+  const { attachment, issue, idempotency_key: key } = request;
   const project = projectConfig(place.root);
   const { workspace, policy, withheld } =
     parent ?? (await settingOf(team, place, project, { ...host, env, config }));
@@ -93,12 +101,16 @@ export async function planTask(
     name: masker.mask(check.name),
     command: maskConfigured(masker, place.root, check.command),
   });
+  const goal = masker.mask(request.goal);
+  const before = parent ?? earlier;
   return {
     taskId,
     env,
+    seen: request.session_version,
     idempotencyKey: key && sha256(`${caller.user}\0${key}`),
     spec: {
-      session_id: (parent ?? earlier)?.session_id ?? newId(),
+      session_id: (before ?? session)?.session_id ?? newId(),
+      opens_session: before || session ? parent?.opens_session : true,
       root_id: parent?.root_id ?? taskId,
       parent_id: parent?.task_id,
       depth: parent ? parent.depth + 1 : 0,
@@ -107,7 +119,9 @@ export async function planTask(
       intent,
       priority: request.priority,
       role,
-      goal: masker.mask(request.goal),
+      goal,
+      remembered: before ? undefined : await notesIn(goal, caller),
+      issue: issue?.trim() ? await link(masker.mask(issue), team.blobs) : earlier?.issue,
       attachment: attachment?.trim()
         ? await attach(masker.mask(attachment), team.blobs)
         : earlier?.attachment,
@@ -127,9 +141,13 @@ export async function planTask(
   };
 }
 
-async function attach(text: string, blobs: Blobs) {
-  const log = withinLineLimit(Buffer.from(text));
-  return { digest: digest(String(log), ATTACHMENT_REF).text, hash: await blobs.put(log) };
+function modelsOrNone(wish: Wish, sources: RouteSources, canDoWithout: boolean): AgentModels {
+  try {
+    return resolveModels(wish, sources);
+  } catch (error) {
+    if (error instanceof NoModel && canDoWithout) return { routes: [], outage_limit_ms: 0 };
+    throw error;
+  }
 }
 
 /** A task never has more than its starter, nor a child more than its parent. */

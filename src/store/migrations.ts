@@ -58,6 +58,34 @@ const MIGRATIONS: Record<string, Migration> = {
         .addPrimaryKeyConstraint('events_in_order', ['task_id', 'seq'])
         .execute();
 
+      await teamTable('session_log')
+        .addColumn('session_id', 'text', required)
+        .addColumn('seq', 'integer', required)
+        .addColumn('project', 'text', required)
+        .addColumn('user_id', 'text', required)
+        .addColumn('time', 'text', required)
+        .addColumn('body', 'text', required)
+        .addPrimaryKeyConstraint('sessions_in_order', ['team_id', 'session_id', 'seq'])
+        .execute();
+
+      await teamTable('notes')
+        .addColumn('id', 'text', (column) => column.primaryKey())
+        .addColumn('project', 'text', required)
+        .addColumn('place', 'integer', required)
+        .addColumn('text', 'text', required)
+        .addColumn('user_id', 'text', required)
+        .addColumn('created_at', 'text', required)
+        .execute();
+
+      await teamTable('answers')
+        .addColumn('key', 'text', required)
+        .addColumn('task_id', 'text', required)
+        .addColumn('text', 'text', required)
+        .addColumn('created_at', 'text', required)
+        .addColumn('expires_at', 'text', required)
+        .addPrimaryKeyConstraint('answers_by_key', ['team_id', 'key'])
+        .execute();
+
       await teamTable('blobs')
         .addColumn('hash', 'text', required)
         .addColumn('kept', 'bigint', required)

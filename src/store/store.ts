@@ -1,11 +1,14 @@
 import type { TaskRecord } from '../protocol/task.ts';
+import { Answers } from './answers.ts';
 import { AuditTrail } from './audit-trail.ts';
 import { Blobs } from './blobs.ts';
 import { Broadcast, EVERY_TASK, type Listener } from './broadcast.ts';
 import { sha256 } from './hashes.ts';
 import { migrate } from './migrations.ts';
+import { Notes } from './notes.ts';
 import { Permissions } from './permissions.ts';
 import { Quota } from './quota.ts';
+import { Sessions } from './sessions.ts';
 import type { Database } from './tables.ts';
 import { TaskLog } from './task-log.ts';
 import { TaskRecords, UNFINISHED } from './task-records.ts';
@@ -22,6 +25,9 @@ export interface TeamStore {
   permissions: Permissions;
   audit: AuditTrail;
   usage: UsageTotals;
+  sessions: Sessions;
+  notes: Notes;
+  answers: Answers;
 }
 
 /** Only two questions are asked without a team: whose token is this, and what work is open? */
@@ -46,15 +52,19 @@ export class Store {
   team(teamId: string): TeamStore {
     const audit = new AuditTrail(this.db, teamId, this.now);
     const usage = new UsageTotals(this.db, teamId);
+    const sessions = new Sessions(this.db, teamId);
     return {
       teamId,
-      log: new TaskLog(this.db, teamId, this.#broadcast, audit, usage, this.now),
+      log: new TaskLog(this.db, teamId, this.#broadcast, { audit, usage, sessions }, this.now),
       records: new TaskRecords(this.db, teamId),
       blobs: new Blobs(this.db, teamId, this.quota),
       tokens: new Tokens(this.db, teamId, audit, this.now),
       permissions: new Permissions(this.db, teamId, audit, this.now),
       audit,
       usage,
+      sessions,
+      notes: new Notes(this.db, teamId, audit, this.now),
+      answers: new Answers(this.db, teamId, this.now),
     };
   }
 

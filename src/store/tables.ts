@@ -32,6 +32,18 @@ export interface Tables {
   /** A projection of the `model.called` events, by day in UTC. `cost_usd` lacks the unpriced calls. */
   usage: Record<'team_id' | 'day' | 'user_id' | 'agent' | 'model', string> &
     Record<(typeof USAGE_SUMS)[number], number>;
+  /** `project` and `user_id` are those of the entry's task. */
+  session_log: Record<
+    'team_id' | 'session_id' | 'project' | 'user_id' | 'time' | 'body',
+    string
+  > & {
+    seq: number;
+  };
+  /** `text` is JSON here and in `answers`, since a database's text ends at a NUL. */
+  notes: Record<'team_id' | 'id' | 'project' | 'text' | 'user_id' | 'created_at', string> & {
+    place: number;
+  };
+  answers: Record<'team_id' | 'key' | 'task_id' | 'text' | 'created_at' | 'expires_at', string>;
   blobs: {
     team_id: string;
     hash: string;

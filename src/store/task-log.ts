@@ -12,11 +12,12 @@ import type { AuditTrail } from './audit-trail.ts';
 import type { Broadcast } from './broadcast.ts';
 import { commitSoon } from './group-commit.ts';
 import { addEvent, moveTask, project } from './log-rows.ts';
+import type { SessionAppend, Sessions } from './sessions.ts';
 import type { Database } from './tables.ts';
 import type { UsageTotals } from './usage.ts';
 
 /** Events for one task, valid only if its log is still as the writer saw it. */
-export type Append = { drafts: EventDraft[]; audit?: AuditDraft[] } & (
+export type Append = { drafts: EventDraft[]; audit?: AuditDraft[]; session?: SessionAppend } & (
   | { to: TaskRecord; claim?: number }
   | { create: { task_id: string; trace_id: string; idempotency_key?: string } }
 );
@@ -33,8 +34,8 @@ export class TaskLog {
     private readonly db: Database,
     private readonly teamId: string,
     private readonly broadcast: Broadcast,
-    private readonly audit: AuditTrail,
-    private readonly usage: UsageTotals,
+    /** What is written in the same transaction as the events. */
+    private readonly along: { audit: AuditTrail; usage: UsageTotals; sessions: Sessions },
     private readonly now: () => number,
   ) {}
 
@@ -110,9 +111,10 @@ export class TaskLog {
     for (const event of events) {
       const row = { team_id: this.teamId, task_id, seq: event.seq, body: JSON.stringify(event) };
       await db.executeQuery(addEvent(this.db, row));
-      if (event.type === 'model.called') await this.usage.add(db, record.user, event);
+      if (event.type === 'model.called') await this.along.usage.add(db, record.user, event);
     }
-    for (const entry of append.audit ?? []) await this.audit.append(db, entry);
+    for (const entry of append.audit ?? []) await this.along.audit.append(db, entry);
+    if (append.session) await this.along.sessions.append(db, append.session, time);
     return events;
   }
 

@@ -26,6 +26,8 @@ export interface ToolContext {
   configured?: { leases?: string[]; throwaway: boolean };
   /** Whether another agent is at work on a file, named as in change sets. Asked under its lease. */
   heldByAnother?(path: string): Promise<boolean>;
+  /** The folded history that a ref stands for, if it stands for any. */
+  history?(ref: string): Promise<string | undefined>;
   signal: AbortSignal;
 }
 

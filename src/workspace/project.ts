@@ -10,10 +10,19 @@ const MANIFESTS =
 
 /** The nearest folder of the repository with our config, else with a manifest, else its top. */
 export function projectRoot(directory: string): string {
-  const above = upToRepositoryTop(directory).slice(1);
-  // Some people keep their whole home in git.
-  const folders = [directory, ...(above.includes(homedir()) ? [] : above)];
+  const folders = foldersAround(directory);
   const nearestWith = (names: string[]) =>
     folders.find((folder) => names.some((name) => existsSync(join(folder, name))));
   return nearestWith([PROJECT_CONFIG]) ?? nearestWith(MANIFESTS) ?? folders.at(-1) ?? directory;
+}
+
+/** The packages of one repository share their sessions and notes. */
+export function wholeProject(root: string): string {
+  return foldersAround(root).at(-1) ?? root;
+}
+
+function foldersAround(directory: string): string[] {
+  const above = upToRepositoryTop(directory).slice(1);
+  // Some people keep their whole home in git.
+  return [directory, ...(above.includes(homedir()) ? [] : above)];
 }

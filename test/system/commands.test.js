@@ -195,7 +195,7 @@ describe.runIf(has('namespaces'))('run_command', () => {
       [shell('touch f'), call('write_file', { path: 'f', content: '' })],
       { role: 'reader' },
     );
-    expect(reader.model.requests[0].tools).toEqual(['read_file', 'read_log']);
+    expect(reader.model.requests[0].tools).toEqual(['code_search', 'read_file', 'read_log']);
     expect(reader.results.map(({ status }) => status)).toEqual(['refused', 'refused']);
     expect(reader.file('f')).toBeUndefined();
   });

@@ -254,7 +254,7 @@ describe('a call that cannot run', () => {
       { files: { f: 'whole' } },
     );
     expect(task.model.results()).toEqual([
-      expect.stringContaining('Yours are: read_file, edit_file'),
+      expect.stringContaining('Yours are: code_search, read_file, edit_file'),
       expect.stringContaining('path: '),
       'whole',
       expect.stringContaining('not one complete JSON object'),

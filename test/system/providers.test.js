@@ -154,13 +154,13 @@ describe.each(APIS)('%s', (api) => {
     });
   });
 
-  test('a request too large for the window fails in sight, known or not', async () => {
-    const known = await runOn(api, [read('f')], { context_window: 4096 });
+  test('a request that no fold can fit to the window fails in sight, known or not', async () => {
+    const known = await runOn(api, [], { context_window: 256 });
     expect(known.record).toMatchObject({
       status: 'failed',
-      summary: expect.stringContaining('context window is 4096'),
+      summary: expect.stringContaining('context window is 256'),
     });
-    expect(known.model.requests).toHaveLength(1);
+    expect(known.model.requests).toHaveLength(0);
 
     const told = await lab.run([{ status: 400, error: 'exceeds the available context size' }], {
       api,
@@ -229,12 +229,13 @@ test('a server that drops each connection on its reuse costs no retry', async ()
   expect([task.record.model_calls, task.eventsOf('model.failed')]).toEqual([3, []]);
 });
 
-test('a local server that cuts the prompt in silence is found out', async () => {
+test('a local server that cuts the prompt in silence is found out, and sent less', async () => {
   const task = await runOn('openai-chat', [read('f'), { text: 'Huh?', usage: { input: 4096 } }]);
-  expect(task.record).toMatchObject({
-    status: 'failed',
-    summary: expect.stringContaining('read only 4096'),
-  });
+  expect(task.eventsOf('model.failed')).toMatchObject([
+    { error: expect.stringContaining('read only 4096') },
+  ]);
+  expect(task.record.summary).toBe('Done.');
+  expect(task.model.results()[0]).toContain('Cut to fit your context');
 });
 
 describe('50 tasks make no storm of retries', () => {

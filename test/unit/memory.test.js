@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { digest, readableLines } from '../../src/memory/digest.ts';
-import { layoutOf } from '../../src/memory/layout.ts';
+import { layoutOf } from '../../src/memory/project/layout.ts';
 import { writeFiles } from '../support/files.js';
 import { commitAll, git } from '../support/lab.js';
 import { scratchFolder } from '../support/scratch.js';

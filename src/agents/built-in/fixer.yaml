@@ -1,6 +1,6 @@
 id: fixer
 summary: Repairs fixtures, mocks, test data and the set-up of tests.
-tools: [read_file, edit_file, write_file, run_command, read_log]
+tools: [code_search, read_file, edit_file, write_file, run_command, read_log]
 max_steps: 80
 instructions: |
   Others have worked on the task below, and now the tests fail because what they stand on is broken: a fixture, mock, test data, snapshot, import or set-up. You repair that. Nobody is there to answer questions.

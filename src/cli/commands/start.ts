@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import type { AgencyError } from '../../protocol/errors.ts';
 import type { EventOf, TaskEvent } from '../../protocol/events.ts';
 import type { Params } from '../../protocol/methods.ts';
 import { PRIORITIES } from '../../protocol/priorities.ts';
@@ -7,14 +8,22 @@ import { shortId } from '../../protocol/text.ts';
 import { budget, duration } from '../amounts.ts';
 import { attach } from '../attach.ts';
 import { type Context, currentFolder, report, taskCommand } from '../context.ts';
+import { readIssue } from '../git/issue.ts';
 import { readPipedInput } from '../piped-input.ts';
+import {
+  chooseSession,
+  type SessionOptions,
+  withSessionOptions,
+  withUnsentText,
+} from '../session-choice.ts';
 
 type Request = Params<'task.create'>;
 type Options = Pick<Request, 'model' | 'budget'> & {
   deadline?: number;
   detach?: boolean;
   idempotencyKey?: string;
-};
+  issue?: string;
+} & SessionOptions;
 
 /** For every command that starts a task. */
 function withTaskOptions(command: Command): Command {
@@ -29,22 +38,32 @@ function withTaskOptions(command: Command): Command {
 export function addStartCommands(context: Context): void {
   const { program, client, env } = context;
   const starter = (command: Command, defaults: Partial<Request>) =>
-    withTaskOptions(command)
+    withSessionOptions(withTaskOptions(command))
+      .option('--issue <number or URL>', 'attach an issue and its discussion, by your gh or glab')
       .addOption(
         new Option('--priority <priority>', 'P0 goes first (default: P1)').choices(PRIORITIES),
       )
       .option('--idempotency-key <key>', 'submitting again with this key makes no second task')
-      .action(
-        async (words: string[], { detach, idempotencyKey, deadline, ...options }: Options) => {
-          const attachment = await readPipedInput();
-          const request = { ...defaults, ...options, goal: words.join(' '), attachment };
-          await startTask(
-            context,
-            { ...request, idempotency_key: idempotencyKey, deadline_ms: deadline },
-            detach,
-          );
-        },
-      );
+      .action(async (words: string[], all: Options) => {
+        const {
+          detach,
+          idempotencyKey,
+          deadline,
+          issue,
+          session,
+          sessionVersion,
+          continue: _,
+          ...options
+        } = all;
+        const request = {
+          ...{ ...defaults, ...options, goal: words.join(' ') },
+          ...{ idempotency_key: idempotencyKey, deadline_ms: deadline },
+          ...(await chooseSession(context, all)),
+          issue: issue && readIssue(issue, currentFolder()),
+          attachment: await readPipedInput(),
+        };
+        await startTask(context, request, detach);
+      });
 
   starter(
     program
@@ -90,11 +109,15 @@ export async function startTask(
   const from = { directory: currentFolder(), env: context.env, entry_point: 'cli' };
   const idempotency_key =
     request.idempotency_key ?? `${process.pid} ${Date.now()} ${Math.random()}`;
-  const created = await context.client.call('task.create', {
-    ...from,
-    ...request,
-    idempotency_key,
-  });
+  const created = await context.client
+    .call('task.create', {
+      ...from,
+      ...request,
+      idempotency_key,
+    })
+    .catch((error: AgencyError) => {
+      throw error.kind === 'conflict' ? withUnsentText(error, request) : error;
+    });
   await follow(context, created, detach);
   return created.task_id;
 }

@@ -1,10 +1,12 @@
-import { describeGoal, tagged } from '../../agents/briefing.ts';
+import { describeGoal } from '../../agents/briefing.ts';
 import { verdictsOf } from '../../agents/output.ts';
 import { describeStep } from '../../agents/plans.ts';
 import type { PlanStep } from '../../protocol/plans.ts';
 import type { TaskAgent, TaskSpec } from '../../protocol/task.ts';
+import { tagged } from '../../protocol/text.ts';
 import { bequestOf } from '../../tools/ledger.ts';
-import { gatherInputs, joined, type Section } from '../pipelines/inputs.ts';
+import { gatherBriefing } from '../context/briefing.ts';
+import { joined, type Section } from '../context/inputs.ts';
 import { proofsOf } from '../pipelines/proofs.ts';
 import type { Drive } from '../runtime.ts';
 import type { TaskState } from '../task-state.ts';
@@ -17,6 +19,8 @@ const UNSHARED = {
   checks: [],
   layout: '',
   attachment: undefined,
+  issue: undefined,
+  remembered: undefined,
   setup: undefined,
   start_by: undefined,
   deadline: undefined,
@@ -64,7 +68,7 @@ async function briefOf({ inputs, prompt, planned }: Job, drive: Drive): Promise<
   const names = planned ? inputs.filter((name) => name !== 'goal') : inputs;
   const own = planned ? shareOf(drive.journal.state, planned, inputs.includes('goal')) : [];
   const texts = [prompt, ...own].flatMap((text) => (text ? { text } : []));
-  return [...(await gatherInputs(names, drive)), ...texts];
+  return [...(await gatherBriefing(names, drive)), ...texts];
 }
 
 function shareOf(state: TaskState, step: PlanStep, withGoal: boolean) {

@@ -5,6 +5,7 @@ import { onlyReads } from '../../protocol/intents.ts';
 import type { TaskAgent } from '../../protocol/task.ts';
 import { summarize } from '../../protocol/task-record.ts';
 import { type Action, append, fail } from '../actions.ts';
+import { indexCanAnswer, whyNoModel } from '../answers/fallback.ts';
 import { workersOf } from '../jobs/jobs.ts';
 import { MAX_TIMEOUTS } from '../jobs/timeout.ts';
 import { conversationOf, type TaskState } from '../task-state.ts';
@@ -31,6 +32,9 @@ export function continueAgent(
   }
 
   const { outage } = conversation;
+  const reason =
+    !state.spec.job && indexCanAnswer(state.spec, agent) && whyNoModel(agent, conversation);
+  if (reason) return { kind: 'answer_from_index', agent: agent.id, reason };
   if (!outage) return { kind: 'call_model', agent };
   if (outage.timeouts >= MAX_TIMEOUTS && state.spec.assignment?.has_successor) {
     return fail(`The ${agent.id} timed out ${MAX_TIMEOUTS} times.`, 'timeout');

@@ -1,12 +1,13 @@
-import { tagged } from '../../agents/briefing.ts';
 import { describeOutput, formatOf } from '../../agents/output.ts';
 import type { AgentStep, GateStep } from '../../protocol/pipelines.ts';
 import type { ApprovalDraft, TaskAgent } from '../../protocol/task.ts';
+import { tagged } from '../../protocol/text.ts';
+import { gatherBriefing } from '../context/briefing.ts';
+import { gatherInputs, joined, type Section, versionOf } from '../context/inputs.ts';
 import { workersOf } from '../jobs/jobs.ts';
 import { type Drive, ticketFor } from '../runtime.ts';
 import { conversationOf, type TaskState } from '../task-state.ts';
 import { candidatesFor } from './exits.ts';
-import { gatherInputs, joined, type Section, versionOf } from './inputs.ts';
 
 /** Picks the step's agent, and tells it what of the step's inputs is news to it. */
 export async function briefAgent(step: AgentStep, drive: Drive): Promise<void> {
@@ -18,7 +19,8 @@ export async function briefAgent(step: AgentStep, drive: Drive): Promise<void> {
     runtime.load.pick(ticketFor(team, state.record), candidates);
 
   const { told } = conversationOf(state, agent.id);
-  const inputs = await gatherInputs(step.inputs, drive, told);
+  // A job's prompt has all of that already.
+  const inputs = state.spec.job ? [] : await gatherBriefing(step.inputs, drive, told);
   const news = [...inputs, ...instructionsFor(state, step, agent)].filter(
     ({ topic = '', version = '', author }) => author !== agent.id && told.get(topic) !== version,
   );

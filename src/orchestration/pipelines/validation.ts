@@ -1,4 +1,4 @@
-import { verdictsOf } from '../../agents/output.ts';
+import { canEdit, verdictsOf } from '../../agents/output.ts';
 import type { AgentDefinition } from '../../protocol/agents.ts';
 import type { Problem } from '../../protocol/issues.ts';
 import { LIMITS } from '../../protocol/limits.ts';
@@ -35,8 +35,17 @@ export function problemsIn(pipeline: PipelineDefinition, agents: Roster): Proble
     () => inEachStep((step) => exitsOf(step, pipeline, agents)),
     () => unboundedLoop(pipeline),
     () => unreachable(pipeline),
+    () => uncacheable(pipeline, agents),
   ];
   return passes.reduce<Problem[]>((found, pass) => (found.length > 0 ? found : pass()), []);
+}
+
+function uncacheable(pipeline: PipelineDefinition, agents: Roster): Problem[] {
+  const acts = (step: Step) => 'ask' in step || agentsAt(step).map(agents.get).some(canEdit);
+  const [id] = Object.entries(pipeline.steps).find(([, step]) => acts(step)) ?? [];
+  if (!pipeline.cache_hours || !id) return [];
+  const message = `step ${id} edits files or asks a person, which an old answer cannot stand in for`;
+  return [{ path: ['cache_hours'], message }];
 }
 
 function below(prefix: PropertyKey[], problems: Problem[]): Problem[] {

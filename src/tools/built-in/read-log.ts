@@ -26,13 +26,14 @@ export const readLog = defineTool({
   output: ToolResult.pick({ status: true, output: true }),
   title: ({ ref, pattern }) => (pattern ? `Search ${ref} for ${pattern}` : `Read ${ref}`),
 
-  async prepare({ ref, line_range, pattern }, { workspace, ledger }) {
+  async prepare({ ref, line_range, pattern }, { workspace, ledger, history }) {
     const hash = ledger.logs.get(ref);
-    if (!hash) {
+    const text = hash ? String(await workspace.blobs.get(hash)) : await history?.(ref);
+    if (text === undefined) {
       const known = [...ledger.logs.keys()].join(', ') || 'none: all output so far was shown whole';
       throw new Error(`There is no log "${ref}". Logs of this task: ${known}.`);
     }
-    const lines = readableLines(String(await workspace.blobs.get(hash)));
+    const lines = readableLines(text);
     return answer({
       output: pattern ? search(lines, pattern, line_range) : pageOf(lines, line_range),
     });

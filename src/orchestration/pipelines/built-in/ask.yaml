@@ -4,4 +4,5 @@ role: reader
 steps:
   answer:
     agent: answerer
+    inputs: [project, hits, goal, previous]
     next: { done: succeed }

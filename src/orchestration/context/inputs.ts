@@ -1,14 +1,16 @@
 import { isAbsolute } from 'node:path';
-import { describeChecks, describeGoal, describeProject, tagged } from '../../agents/briefing.ts';
+import { describeChecks, describeGoal } from '../../agents/briefing.ts';
 import { digest } from '../../memory/digest.ts';
 import { isOwnChange, netChanges } from '../../protocol/changes.ts';
-import { listed } from '../../protocol/text.ts';
+import { listed, tagged } from '../../protocol/text.ts';
 import { sha256 } from '../../store/hashes.ts';
 import { nextRef } from '../../tools/ledger.ts';
 import { workspaceOf } from '../calls.ts';
 import { changesOf } from '../history.ts';
 import type { Drive } from '../runtime.ts';
-import type { StepResult, TaskState } from '../task-state.ts';
+import type { StepResult } from '../task-state.ts';
+import { hitsSection } from './code.ts';
+import { projectSection } from './project.ts';
 
 /** One part of a prompt. An agent is not told the version of a topic that it heard last. */
 export interface Section {
@@ -20,18 +22,17 @@ export interface Section {
   logs?: Record<string, string>;
 }
 
+export type Told = ReadonlyMap<string, string>;
+
 /** Each input as it is now. `told` has the version of each topic that its reader knows. */
 export async function gatherInputs(
   names: readonly string[],
   drive: Drive,
-  told: ReadonlyMap<string, string> = new Map(),
+  told: Told = new Map(),
 ): Promise<Section[]> {
   const sections = new Map<string, Section>();
   for (const name of names) {
-    const section =
-      name === 'diff'
-        ? await diffSince(told.get(name), drive)
-        : inputNamed(name, drive.journal.state);
+    const section = await inputNamed(name, drive, told);
     if (section) sections.set(section.topic ?? name, section);
   }
   return [...sections.values()];
@@ -49,12 +50,17 @@ export function versionOf({ task_id, seq }: StepResult): string {
   return `${task_id}:${seq}`;
 }
 
-function inputNamed(name: string, state: TaskState): Section | undefined {
+async function inputNamed(name: string, drive: Drive, told: Told): Promise<Section | undefined> {
+  const { state } = drive.journal;
   switch (name) {
     case 'goal':
       return { topic: name, text: describeGoal(state.spec) };
     case 'project':
-      return { topic: name, text: describeProject(state.spec) };
+      return told.has(name) ? undefined : projectSection(drive);
+    case 'hits':
+      return told.has(name) ? undefined : hitsSection(drive);
+    case 'diff':
+      return diffSince(told.get(name), drive);
     case 'checks': {
       // A retry may have others.
       const text = describeChecks(state.spec);

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { listFolder } from '../workspace/files.ts';
-import { IgnoreRules } from '../workspace/ignore-rules.ts';
-import { unlessUnreadable } from '../workspace/paths.ts';
+import { listFolder } from '../../workspace/files.ts';
+import { IgnoreRules } from '../../workspace/ignore-rules.ts';
+import { unlessUnreadable } from '../../workspace/paths.ts';
 
 const BUDGET_CHARACTERS = 900;
 /** A longer list is rarely what a task needs, and would crowd out the other folders. */

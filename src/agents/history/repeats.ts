@@ -1,0 +1,33 @@
+import type { Message, ToolMessage } from '../../models/prompt.ts';
+import { clip } from '../../protocol/text.ts';
+
+/** A shorter result costs about as much as a word about it. */
+const SHORTEST = 300;
+/** A command's second run is told by its differences, if they are at most this share of it. */
+const MOST_NEWS = 0.25;
+
+/** A result as it is sent after `messages`: without what the model can already see there. */
+export function withoutRepeats(result: ToolMessage, messages: readonly Message[]): ToolMessage {
+  const { output, title } = result;
+  if (output.length < SHORTEST) return result;
+  // Only the last whole result of each call can be named without doubt.
+  const shown = new Map<string, string>();
+  for (const each of messages)
+    if (each.role === 'tool' && !each.brief) shown.set(each.title, each.output);
+  const [same] = [...shown].findLast(([, earlier]) => earlier === output) ?? [];
+  if (same) return { ...result, brief: `[The same as the last whole result of: ${same}]` };
+
+  const before = result.tool === 'run_command' && shown.get(title);
+  const news = before && differences(before, output);
+  if (!news || news.length > output.length * MOST_NEWS) return result;
+  return { ...result, brief: `[The same as its last whole result, except:]\n${news}` };
+}
+
+/** Times and counts change from run to run, and may be just what the model is after. */
+function differences(before: string, after: string): string | undefined {
+  const [old, lines] = [before.split('\n'), after.split('\n')];
+  if (old.length !== lines.length) return undefined;
+  return lines
+    .flatMap((line, at) => (line === old[at] ? [] : `- ${clip(old[at] ?? '', 100)}\n+ ${line}`))
+    .join('\n');
+}

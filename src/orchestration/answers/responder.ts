@@ -1,0 +1,49 @@
+import { extname } from 'node:path';
+import { messageOf } from '../../protocol/errors.ts';
+import type { SearchHit } from '../../protocol/index-methods.ts';
+import { type Action, fail } from '../actions.ts';
+import { hitsFor, placeOf } from '../context/code.ts';
+import type { Drive } from '../runtime.ts';
+
+const SHOWN = { hits: 3, lines: 25 };
+
+/** Stands in for a model, with the code that the index finds for the question. */
+export async function answerFromIndex(
+  { agent, reason }: Extract<Action, { kind: 'answer_from_index' }>,
+  drive: Drive,
+): Promise<void> {
+  const { journal, signal } = drive;
+  const failWith = (fault: string) =>
+    journal.commit(fail(`${reason}, and ${fault}\n\`agency doctor\` checks your models.`).drafts);
+  let hits: SearchHit[];
+  try {
+    hits = await hitsFor(drive);
+  } catch (error) {
+    signal.throwIfAborted();
+    return failWith(`the index cannot stand in: ${messageOf(error)}`);
+  }
+  if (hits.length === 0) return failWith('the index has no code that fits the question.');
+
+  const others = hits.slice(SHOWN.hits).map((hit) => `- ${headOf(hit)}`);
+  const text = [
+    `${reason}, so this answer comes from the code index, and no model wrote it. This code fits the question best:`,
+    ...hits.slice(0, SHOWN.hits).map(withCode),
+    ...(others.length > 0 ? [['See also:', ...others].join('\n')] : []),
+  ].join('\n\n');
+  const content = [{ type: 'text', text } as const];
+  await journal.commit([
+    { type: 'message.completed', agent, model: 'rules', content, origin: 'index' },
+  ]);
+}
+
+function headOf(hit: SearchHit): string {
+  return `${placeOf(hit)} ${hit.name}`.trim() + (hit.summary && `: ${hit.summary}`);
+}
+
+function withCode(hit: SearchHit): string {
+  const lines = hit.text.trimEnd().split('\n').slice(0, SHOWN.lines);
+  const rest = hit.end_line - hit.start_line + 1 > lines.length ? ['…'] : [];
+  const ticks = Math.max(2, ...(hit.text.match(/`{3,}/g) ?? []).map(({ length }) => length));
+  const fence = '`'.repeat(ticks + 1);
+  return [headOf(hit), fence + extname(hit.path).slice(1), ...lines, ...rest, fence].join('\n');
+}
