@@ -1,13 +1,13 @@
 // How often the command policy asks, and how fast it is, on recorded runs. docs/policy.md has the
 // method. The commands are only judged, never run.
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
 import { forEachChild, parse } from 'unbash';
+import { singleTasks } from './recordings.js';
 
-const RUNS = 'swebench_results/20251118_gemini-3-pro-74pct/trajs';
 const ROOT = '/testbed';
 
 const [checkout, show] = process.argv.slice(2);
@@ -30,16 +30,6 @@ async function loadPolicy() {
   const { default: policy } = await import(pathToFileURL(outfile));
   rmSync(folder, { recursive: true });
   return policy;
-}
-
-/** The recording agent ran a reply's command only if the reply held exactly one. */
-function commandsOf(run) {
-  const { messages } = JSON.parse(readFileSync(join(checkout, RUNS, run, `${run}.traj.json`)));
-  return messages
-    .filter(({ role }) => role === 'assistant')
-    .map(({ content }) => [...content.matchAll(/```bash\s*\n(.*?)\n```/gs)])
-    .filter((blocks) => blocks.length === 1)
-    .map(([[, command]]) => command);
 }
 
 const isWithin = (folder, path) => path === folder || path.startsWith(`${folder}/`);
@@ -97,10 +87,9 @@ const timed = (act) => {
 };
 const [, firstMs] = timed(() => judgeCommand('cd src && git status', sceneOf(new Set())));
 
-const runs = readdirSync(join(checkout, RUNS))
-  .filter((name) => name.includes('__'))
-  .sort()
-  .map(commandsOf);
+const runs = Array.from(singleTasks(checkout), ({ turns: [{ replies }] }) =>
+  replies.flatMap(({ calls: [{ input }] }) => input.command ?? []),
+);
 const replay = (commands) => {
   const made = new Set();
   const scene = sceneOf(made);
