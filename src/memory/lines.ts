@@ -23,25 +23,38 @@ export function boundsOf(lines: readonly string[], range = '1-'): { first: numbe
   return { first, last };
 }
 
-/** The lines in `range`, or as many of them as fit in one result. */
-export function pageOf(lines: readonly string[], range?: string): string {
-  if (lines.length === 0) return '(empty)';
+export interface LineStyle {
+  /** What the lines are, for the header. */
+  title?: string;
+  /** Whether each line with a word on it starts with its number. */
+  numbered?: boolean;
+}
+
+/** The part of `range` that fits in one result, and the last line that was wanted. */
+export function pageBounds(lines: readonly string[], range?: string) {
   const { first, last: wanted } = boundsOf(lines, range);
-
-  const shown: string[] = [];
-  let room = PAGE_CHARACTERS;
-  let clipped = false;
-  for (const line of lines.slice(first - 1, wanted)) {
-    room -= Math.min(line.length, LINE_CHARACTERS) + 1;
+  let last = first - 1;
+  for (let room = PAGE_CHARACTERS; last < wanted; last++) {
+    room -= Math.min(lines[last]?.length ?? 0, LINE_CHARACTERS) + 1;
     if (room < 0) break;
-    clipped ||= line.length > LINE_CHARACTERS;
-    shown.push(clip(line, LINE_CHARACTERS));
   }
+  return { first, last, wanted };
+}
 
-  const last = first + shown.length - 1;
-  const whole = shown.length === lines.length && !clipped;
+/** The lines in `range`, or as many of them as fit in one result. */
+export function pageOf(lines: readonly string[], range?: string, style: LineStyle = {}): string {
+  if (lines.length === 0) return '(empty)';
+  const { first, last, wanted } = pageBounds(lines, range);
+  const page = lines.slice(first - 1, last);
+  const clipped = page.some((line) => line.length > LINE_CHARACTERS);
+  const shown = page.map((line, index) => {
+    const number = style.numbered && /[\p{L}\p{N}]/u.test(line) ? `${first + index}:` : '';
+    return number + clip(line, LINE_CHARACTERS);
+  });
+
+  const whole = shown.length === lines.length && !clipped && !style.title;
   const notes = [
-    `lines ${first}-${last} of ${lines.length}`,
+    `${style.title ? `${style.title}, ` : ''}lines ${first}-${last} of ${lines.length}`,
     ...(last < wanted ? ['line_range reads on'] : []),
     ...(clipped ? ['long lines are cut at …'] : []),
   ];

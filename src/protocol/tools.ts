@@ -67,7 +67,9 @@ export const ToolResult = z.object({
   seen: z
     .object({ path: z.string(), hash: z.string() })
     .optional()
-    .describe('The version of a file that the agent now knows.'),
+    .describe(
+      'The version of a file that the agent now knows. `:N` after the hash: only its first N lines.',
+    ),
   log: z
     .object({ ref: z.string(), hash: z.string() })
     .optional()

@@ -5,12 +5,12 @@ import { SandboxConfig } from '../../src/protocol/config.ts';
 import { localHome } from '../../src/protocol/local-home.ts';
 import { passGate } from '../../src/tools/gate.ts';
 import { newLedger } from '../../src/tools/ledger.ts';
-import { BUILT_IN_TOOLS, ToolRegistry } from '../../src/tools/registry.ts';
+import { AGENT_TOOLS, BUILT_IN_TOOLS, ToolRegistry } from '../../src/tools/registry.ts';
 import { Workspaces } from '../../src/workspace/workspaces.ts';
 import { scratchFolder, scratchStore } from './scratch.js';
 
 /** A function that takes one call through the real gate, in a real workspace, with no task around it. */
-export async function callerIn(root, { hide = [], spec, ...more } = {}) {
+export async function callerIn(root, { hide = [], spec, allowed, ...more } = {}) {
   const home = scratchFolder({ 'state/salt': 'salt' });
   const workspaces = new Workspaces(localHome(join(home, 'state')));
   const sandbox = SandboxConfig.parse({ hide });
@@ -31,7 +31,11 @@ export async function callerIn(root, { hide = [], spec, ...more } = {}) {
   };
   const registry = new ToolRegistry(BUILT_IN_TOOLS);
   return async (tool, input) => {
-    const request = { call: { id: 'call', tool, input }, allowed: [tool], begin: async () => {} };
+    const request = {
+      call: { id: 'call', tool, input },
+      allowed: allowed ?? [tool, ...AGENT_TOOLS],
+      begin: async () => {},
+    };
     return (await passGate(registry, request, context)).result;
   };
 }

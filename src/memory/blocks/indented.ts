@@ -5,7 +5,7 @@ export interface Layout {
   /** Lines whose indentation says nothing, such as comments. */
   ignored: RegExp;
   /** A line that carries on the one before it at the same indentation, as a closing brace does. */
-  carriesOn(line: string, head: string): boolean;
+  carriesOn(line: string, head: string, previous: string): boolean;
   /** A line that belongs to the definition below it. */
   decorator?: RegExp;
   define(head: string): { kind: Kind; name: string } | undefined;
@@ -51,7 +51,7 @@ function lastLineOf(lines: readonly string[], layout: Layout, first: number, to:
     if (indent <= own) {
       const text = line.slice(indent, indent + MAX_HEAD);
       if (layout.ignored.test(text)) continue;
-      if (indent < own || !layout.carriesOn(text, start)) break;
+      if (indent < own || !layout.carriesOn(text, start, lines[last] ?? '')) break;
     }
     last = at;
   }

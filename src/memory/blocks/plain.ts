@@ -59,13 +59,16 @@ function define(head: string): { kind: Kind; name: string } | undefined {
 }
 
 const CLOSER = /^(?:[)\]}{>]|(?:end|fi|done|esac|else|elif|rescue|ensure|where)\b)/;
-const SQL_CLAUSE =
-  /^(?:[($]|(?:as|begin|declare|end|returns|language|select|from|where|join|group|order)\b)/i;
+/** These go on with a statement even after a semicolon. */
+const SQL_BODY = /^(?:\$|(?:begin|end|return|language)\b)/i;
 
 /** Code in any language, named where a definition is evident. */
 export const PLAIN: Layout = {
   ignored: /^(?:\/[/*]|\*|#|--|;)/,
-  carriesOn: (line, head) => CLOSER.test(line) || (/^create /i.test(head) && SQL_CLAUSE.test(line)),
+  carriesOn(line, head, previous) {
+    if (!/^create /i.test(head)) return CLOSER.test(line);
+    return !previous.endsWith(';') || SQL_BODY.test(line);
+  },
   decorator: /^@/,
   define,
   opens: (kind, length) => kind !== 'function' || length > LONG_FUNCTION,

@@ -55,8 +55,8 @@ function definitionsIn(node: Node, type: string, source: Source, level: number):
     const found = walk(node.namedChildren, source, level + 1);
     const [only] = found;
     // A call that wraps a whole module is not part of the one function in it.
-    if (only && found.length === 1 && lastRowOf(node) - only.last <= 1) {
-      [only.first, only.last] = [node.startPosition.row, lastRowOf(node)];
+    if (only && found.length === 1 && lastRowOf(node) === only.last) {
+      only.first = node.startPosition.row;
     }
     return found;
   }

@@ -1,24 +1,32 @@
 import { dirname } from 'node:path';
 import * as z from 'zod';
-import { LineRange, pageOf, splitLines } from '../../memory/lines.ts';
+import { LineRange, pageBounds, pageOf, splitLines } from '../../memory/lines.ts';
+import { covers } from '../../protocol/roles.ts';
 import { clip } from '../../protocol/text.ts';
 import { ToolResult } from '../../protocol/tools.ts';
 import { listFolder, readFile as read } from '../../workspace/files.ts';
 import { isFolder } from '../../workspace/paths.ts';
 import { demandText, FilePath, READABLE } from '../file-access.ts';
-import { answer, defineTool } from '../tool.ts';
+import { LARGE_FILE, sightAfter } from '../reading/sight.ts';
+import { answer, type CallContext, defineTool } from '../tool.ts';
 
 export const readFile = defineTool({
   name: 'read_file',
-  description: 'Read a file, or list a folder. A long file comes in pages.',
+  description:
+    'Read a file, or list a folder. Of a large file you get the outline, unless you give a symbol or line_range.',
   role: 'reader',
   risk: 'read',
   roots: READABLE,
-  input: z.object({ path: FilePath, line_range: LineRange.optional().describe('e.g. "10-40"') }),
+  input: z.object({
+    path: FilePath,
+    line_range: LineRange.optional().describe('"10-40"; "1-" is all'),
+    symbol: z.string().trim().max(300).optional().describe('"name" or "Class.name"'),
+  }),
   output: ToolResult.pick({ status: true, output: true, seen: true }),
-  title: ({ path, line_range }) => `Read ${path}${line_range ? `:${line_range}` : ''}`,
+  title: ({ path, line_range, symbol }) =>
+    `Read ${[path, symbol || line_range].filter(Boolean).join(':')}`,
 
-  async prepare({ path: written, line_range }, context) {
+  async prepare({ path: written, line_range, symbol }, context) {
     const { host, path } = await context.locate(written);
     if (isFolder(host)) {
       return answer({ output: pageOf(listFolder(host), line_range) });
@@ -27,11 +35,33 @@ export const readFile = defineTool({
     if (!file) throw new Error(`There is no ${written}. ${neighboursOf(host, written)}`);
     demandText(written, file.content);
 
-    const shown = context.workspace.masker.maskFile(path, file.content);
-    const lines = splitLines(new TextDecoder().decode(shown));
-    return answer({ output: pageOf(lines, line_range), seen: { path, hash: file.version.hash } });
+    // Masking keeps every line in its place.
+    const text = new TextDecoder().decode(context.workspace.masker.maskFile(path, file.content));
+    const lines = splitLines(text);
+    const style = { numbered: !editsFiles(context) };
+    const large = file.content.length > LARGE_FILE;
+
+    let structured: string | undefined;
+    if (symbol || (large && !line_range)) {
+      const { showOutline, showSymbol } = await import('../reading/structure.ts');
+      const outline = await context.indexes.outline(path, text);
+      const parsed = { path: written, lines, outline, style };
+      structured = symbol ? showSymbol(parsed, symbol, line_range) : showOutline(parsed);
+    }
+
+    let { hash } = file.version;
+    if (large) {
+      const shown = structured ? undefined : pageBounds(lines, line_range);
+      hash = sightAfter(context.seen.get(path), { hash, lines: lines.length }, shown);
+    }
+    return answer({ output: structured ?? pageOf(lines, line_range, style), seen: { path, hash } });
   },
 });
+
+/** Such an agent copies from what it reads, and line numbers would end up in its edits. */
+function editsFiles({ allowed, role }: CallContext): boolean {
+  return covers(role, 'editor') && allowed.some((tool) => /^(?:edit|write)_file$/.test(tool));
+}
 
 function neighboursOf(missing: string, written: string): string {
   let [folder, name] = [missing, written];

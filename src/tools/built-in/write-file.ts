@@ -5,6 +5,7 @@ import type { FileState } from '../../workspace/files.ts';
 import { inStyleOf } from '../editing/edits.ts';
 import { conflictIn, openTarget, prepareWrite, WriteResult } from '../editing/writes.ts';
 import { FilePath, WRITABLE } from '../file-access.ts';
+import { LARGE_FILE, linesRead, versionIn } from '../reading/sight.ts';
 import { defineTool, type ToolContext } from '../tool.ts';
 
 export const writeFile = defineTool({
@@ -29,6 +30,9 @@ export const writeFile = defineTool({
     const { location, before } = target;
     const shared = before && location.zone !== 'scratch';
     if (shared && holdsUnseenChanges(before, location.path, context)) throw conflictIn(path);
+    if (shared && before.content.length > LARGE_FILE) {
+      demandRead(path, linesRead(context.seen.get(location.path), before.version.hash));
+    }
 
     const masked = before ? inStyleOf(before.content, text) : Buffer.from(text);
     const output = before
@@ -40,6 +44,13 @@ export const writeFile = defineTool({
 
 /** Since the agent read the file or, if it never did, since the task began. */
 function holdsUnseenChanges(file: FileState, path: string, { seen, ledger }: ToolContext): boolean {
-  const known = seen.get(path);
+  const known = versionIn(seen.get(path));
   return known ? known !== file.version.hash : file.stats.ctimeMs > ledger.startedAt;
+}
+
+function demandRead(path: string, lines: number): void {
+  if (lines === Infinity) return;
+  throw new Error(
+    `Nothing was written: you have not read all of ${path}. Use edit_file, or first read line_range "${lines + 1}-".`,
+  );
 }
