@@ -1,19 +1,10 @@
-// These loops are all of the time that vectors take, so they index without checks.
+// These loops are all of the time that vectors take. So they index without checks, and each sees
+// one kind of array: a loop that is given two kinds runs several times slower.
 
-type Vector = Float32Array | Int8Array;
-
-/** With `offset`, of the row that starts there in `b`. */
-export function dot(a: Vector, b: Vector, offset = 0): number {
-  // Separate sums let the processor work on several at once.
-  let [first, second, third, fourth, at] = [0, 0, 0, 0, 0];
-  for (; at + 3 < a.length; at += 4) {
-    first += (a[at] as number) * (b[offset + at] as number);
-    second += (a[at + 1] as number) * (b[offset + at + 1] as number);
-    third += (a[at + 2] as number) * (b[offset + at + 2] as number);
-    fourth += (a[at + 3] as number) * (b[offset + at + 3] as number);
-  }
-  for (; at < a.length; at++) first += (a[at] as number) * (b[offset + at] as number);
-  return first + second + third + fourth;
+export function dot(a: Float32Array, b: Float32Array): number {
+  let sum = 0;
+  for (let at = 0; at < a.length; at++) sum += (a[at] as number) * (b[at] as number);
+  return sum;
 }
 
 export function addTo(sum: Float32Array, vector: Float32Array, weight: number): void {
@@ -23,7 +14,7 @@ export function addTo(sum: Float32Array, vector: Float32Array, weight: number): 
 }
 
 /** What scales a vector to length 1. Zeros stay zeros. */
-export function inverseLength(vector: Vector): number {
+export function inverseLength(vector: Float32Array): number {
   return 1 / (Math.sqrt(dot(vector, vector)) || Infinity);
 }
 
@@ -42,7 +33,7 @@ export function quantised(vector: Float32Array): Int8Array {
   }
   const bytes = new Int8Array(vector.length);
   for (let at = 0; at < vector.length; at++) {
-    bytes[at] = Math.round(((vector[at] as number) * 127) / largest);
+    bytes[at] = Math.floor(((vector[at] as number) * 127) / largest + 0.5);
   }
   return bytes;
 }
@@ -55,11 +46,30 @@ export class Matrix {
   constructor(rows: readonly Int8Array[]) {
     const width = rows[0]?.length ?? 0;
     this.#rows = new Int8Array(rows.length * width);
-    for (const [index, row] of rows.entries()) this.#rows.set(row, index * width);
-    this.#scales = rows.map(inverseLength);
+    const widened = new Float32Array(width);
+    this.#scales = rows.map((row, index) => {
+      this.#rows.set(row, index * width);
+      widened.set(row);
+      return inverseLength(widened);
+    });
   }
 
   cosines(query: Float32Array): number[] {
-    return this.#scales.map((scale, row) => scale * dot(query, this.#rows, row * query.length));
+    return this.#scales.map((scale, row) => scale * dotAt(query, this.#rows, row * query.length));
   }
+}
+
+function dotAt(query: Float32Array, rows: Int8Array, start: number): number {
+  let sum = 0;
+  let at = 0;
+  // Four at a time, so that the processor need not wait for each sum.
+  for (; at + 3 < query.length; at += 4) {
+    sum +=
+      (query[at] as number) * (rows[start + at] as number) +
+      (query[at + 1] as number) * (rows[start + at + 1] as number) +
+      (query[at + 2] as number) * (rows[start + at + 2] as number) +
+      (query[at + 3] as number) * (rows[start + at + 3] as number);
+  }
+  for (; at < query.length; at++) sum += (query[at] as number) * (rows[start + at] as number);
+  return sum;
 }

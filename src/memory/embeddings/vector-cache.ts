@@ -9,8 +9,8 @@ import { dot, normalised, quantised } from './arithmetic.ts';
 const MAX_VECTORS = 500_000;
 /** One model's answers differ a little from run to run, and bytes are rounded. */
 const SAME_MODEL_COSINE = 0.99;
-/** No passage is empty, so the probe's vector is kept under this text. */
-const PROBE = '';
+/** The probe's vector is kept under a text that no passage has. */
+const PROBE = '\0';
 
 type Database = Kysely<{ vectors: { key: Uint8Array; vector: Uint8Array } }>;
 
