@@ -20,9 +20,9 @@ const EmbeddingModel = z
     base_url: BaseUrl.optional().describe(
       'An OpenAI-compatible endpoint. Your code is sent to it.',
     ),
-    api_key_env: VariableName.optional().describe("The server's variable that holds its key."),
+    api_key_env: VariableName.optional().describe('The variable that holds its key.'),
     dimensions: z.int().positive().optional().describe('Asks the endpoint for shorter vectors.'),
-    batch_size: z.int().min(1).max(2048).optional().describe('Texts in a request. 64 if unset.'),
+    batch_size: z.int().min(2).max(2048).optional().describe('Texts in a request. 64 if unset.'),
     timeout_ms: Timeout.optional().describe('Of each request. A minute if unset.'),
   })
   .superRefine((config, context) => {
@@ -43,7 +43,7 @@ export type EmbeddingModel = z.infer<typeof EmbeddingModel>;
 
 export const EmbeddingsConfig = z
   .union([EmbeddingModel, z.string().pipe(z.literal('off'))])
-  .describe('The model by which search knows meaning, or "off". Read when the server starts.');
+  .describe('The model by which search knows meaning, or "off".');
 export type EmbeddingsConfig = z.infer<typeof EmbeddingsConfig>;
 
 export const VectorStatus = z.object({

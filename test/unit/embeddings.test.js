@@ -1,3 +1,4 @@
+import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import fc from 'fast-check';
@@ -198,7 +199,7 @@ describe("a project's vectors", () => {
     const endpoint = await mockEndpoint();
     const vectors = vectorsOf(endpoint.config);
     endpoint.intercept = (_, input) => {
-      if (input.length === 2) put(vectors, 'a.js', 'money');
+      if (input.includes('a\ntruck')) put(vectors, 'a.js', 'money');
     };
     expect(await cosines(vectors)).toEqual(near(0));
   });
@@ -285,15 +286,16 @@ describe('the hub', () => {
 });
 
 describe('an endpoint', () => {
+  /** Less the text by which each request tells the model. */
   const inputsOf = ({ requests }) =>
     requests
       .splice(0)
       .slice(1)
-      .map(({ input }) => input);
+      .map(({ input }) => input.slice(1));
 
   test('gets batches, with the key and the settings', async () => {
     const endpoint = await mockEndpoint();
-    const config = { ...endpoint.config, api_key_env: 'KEY', batch_size: 2, dimensions: 3 };
+    const config = { ...endpoint.config, api_key_env: 'KEY', batch_size: 3, dimensions: 3 };
     const vectors = vectorsOf(config, { env: { KEY: 'k' } }, { 'a.js': 'truck\nmoney\ncar money' });
     expect(await cosines(vectors)).toEqual(near(1, 0, Math.SQRT1_2));
     const sent = { url: '/v1/embeddings', key: 'Bearer k', model: 'counter', dimensions: 3 };
@@ -315,6 +317,29 @@ describe('an endpoint', () => {
     expect(await restart('truck\nmoney')).toEqual(['a\ntruck', 'a\nmoney']);
   });
 
+  test('that changes its model under the same name has all embedded again', async () => {
+    const endpoint = await mockEndpoint();
+    const vectors = vectorsOf(endpoint.config);
+    await vectors.fill();
+    endpoint.axes.reverse();
+    expect(await vectors.meaning('car')).toBeUndefined();
+    expect(vectors.status()).toMatchObject({ files: 0, fault: expect.stringContaining('another') });
+    await vectors.fill({ retry: true });
+    expect(await cosines(vectors)).toEqual(near(1, 0));
+  });
+
+  test('has its vectors made again if their file is damaged', async () => {
+    const [endpoint, directory] = [await mockEndpoint(), scratchFolder()];
+    const first = vectorsOf(endpoint.config, { directory });
+    await first.fill();
+    await first.close();
+    const folder = join(directory, 'vectors');
+    const [name] = readdirSync(folder).sort();
+    rmSync(folder, { recursive: true });
+    writeFiles(folder, { [name]: 'no database'.repeat(100) });
+    expect(await cosines(vectorsOf(endpoint.config, { directory }))).toEqual(near(1, 0));
+  });
+
   test('is asked again when it is busy, and for less when it refuses a size', async () => {
     const endpoint = await mockEndpoint();
     endpoint.intercept = (response, input) => {
@@ -327,7 +352,7 @@ describe('an endpoint', () => {
 
   test('that falls silent delays one search, not each', async () => {
     const endpoint = await mockEndpoint();
-    endpoint.intercept = (_, [text]) => text === 'car';
+    endpoint.intercept = (_, input) => input.includes('car');
     const vectors = vectorsOf({ ...endpoint.config, timeout_ms: 400 });
     expect([await cosines(vectors), await cosines(vectors)]).toEqual([undefined, undefined]);
     expect(inputsOf(endpoint).filter(([text]) => text === 'car')).toHaveLength(1);
@@ -336,8 +361,8 @@ describe('an endpoint', () => {
 
   test.each([
     [401, 'no such key: sk-secret', 'HTTP 401: no such key: [key] (check KEY)'],
-    [200, '<html>', 'does not answer with a vector for each text'],
-    [200, '{"data":[{"embedding":[1]},{"embedding":[1]}]}', 'changed the length of its vectors'],
+    [200, '<html>', 'does not answer with vectors'],
+    [200, '{"data":[{"embedding":[1]}]}', 'one for each text'],
   ])('that answers %i %s is reported', async (status, body, cause) => {
     const endpoint = await mockEndpoint();
     endpoint.intercept = (response, input) =>
@@ -349,6 +374,6 @@ describe('an endpoint', () => {
   test('is not asked without its key', async () => {
     const endpoint = await mockEndpoint();
     const fault = await faultOf(vectorsOf({ ...endpoint.config, api_key_env: 'KEY' }));
-    expect([fault, endpoint.requests]).toEqual([expect.stringContaining('has no KEY'), []]);
+    expect([fault, endpoint.requests]).toEqual([expect.stringContaining('KEY is not set'), []]);
   });
 });

@@ -7,6 +7,11 @@ export function dot(a: Float32Array, b: Float32Array): number {
   return sum;
 }
 
+/** But for rounding, and for how one model's answers differ from run to run. */
+export function areAlike(a: Float32Array, b: Float32Array | undefined): boolean {
+  return a.length === b?.length && dot(a, a) + dot(b, b) - 2 * dot(a, b) < 0.02;
+}
+
 export function addTo(sum: Float32Array, vector: Float32Array, weight: number): void {
   for (let at = 0; at < sum.length; at++) {
     sum[at] = (sum[at] as number) + weight * (vector[at] as number);

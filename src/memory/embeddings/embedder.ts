@@ -10,3 +10,6 @@ export interface Embedder {
   embedQueries(texts: readonly string[]): Promise<Float32Array[]>;
   close(): Promise<void>;
 }
+
+/** The embedder is of no more use, and its vectors cannot be compared with the next one's. */
+export class ModelChanged extends Error {}

@@ -29,7 +29,6 @@ export class Endpoint {
   readonly #key: string | undefined;
   readonly #fetch: typeof fetch;
   readonly #signal: AbortSignal;
-  #dimensions: number | undefined;
 
   constructor(config: EndpointConfig, env: Environment, signal: AbortSignal) {
     const { base_url, api_key_env } = config;
@@ -39,7 +38,7 @@ export class Endpoint {
     this.#fetch = createFetch(networkFor(base_url, env));
     this.#key = api_key_env && readKey(env, api_key_env);
     if (api_key_env && !this.#key) {
-      throw new Error(`The server has no ${api_key_env}. Export it, and restart the server.`);
+      throw new Error(`${api_key_env} is not set. Export the key of ${base_url} in it.`);
     }
   }
 
@@ -94,13 +93,11 @@ export class Endpoint {
   }
 
   #vectorsIn(reply: string, count: number): Float32Array[] {
-    const fault = (what: string) =>
-      new ModelFailure(`${this.#config.base_url} ${what}`, 'permanent');
-    const data = unlessUnreadable(() => Reply.parse(JSON.parse(reply)).data);
-    if (data?.length !== count) throw fault('does not answer with a vector for each text.');
-    this.#dimensions ??= data[0]?.embedding.length;
-    if (data.some(({ embedding }) => embedding.length !== this.#dimensions)) {
-      throw fault('has changed the length of its vectors. Restart the server to index anew.');
+    const data = unlessUnreadable(() => Reply.parse(JSON.parse(reply)).data) ?? [];
+    const lengths = new Set(data.map(({ embedding }) => embedding.length));
+    if (data.length !== count || lengths.size > 1) {
+      const fault = `${this.#config.base_url} does not answer with vectors of one length, one for each text.`;
+      throw new ModelFailure(fault, 'permanent');
     }
     return data
       .sort((a, b) => (a.index ?? 0) - (b.index ?? 0))
@@ -114,7 +111,7 @@ async function fitted(
   send: (texts: readonly string[]) => Promise<Float32Array[]>,
 ): Promise<Float32Array[]> {
   try {
-    return texts.length === 0 ? [] : await send(texts);
+    return await send(texts);
   } catch (error) {
     if (!isAboutSize(error)) throw error;
     if (texts.length > 1) {

@@ -2,7 +2,7 @@ import { backoffMs } from '../../models/backoff.ts';
 import type { EmbeddingModel, VectorStatus } from '../../protocol/embeddings-config.ts';
 import type { Environment } from '../../protocol/environment.ts';
 import { messageOf } from '../../protocol/errors.ts';
-import type { Embedder } from './embedder.ts';
+import { type Embedder, ModelChanged } from './embedder.ts';
 import { DEFAULT_MODEL, openEmbedder } from './open-embedder.ts';
 
 /** Turns the seconds of a backoff into minutes: nobody waits for vectors, and a try may be dear. */
@@ -11,7 +11,6 @@ const PAUSE_FACTOR = 60;
 export interface ModelOptions {
   /** For downloads, and an endpoint's vectors. Any number of threads may share it. */
   directory: string;
-  /** The server's variables. */
   env: Environment;
   now?(): number;
 }
@@ -29,7 +28,11 @@ export class Model {
   #failures = 0;
   #pausedUntil = 0;
 
-  constructor(config: EmbeddingModel, { directory, env, now = Date.now }: ModelOptions) {
+  constructor(
+    config: EmbeddingModel,
+    { directory, env, now = Date.now }: ModelOptions,
+    private readonly onChange: () => void,
+  ) {
     this.name = config.folder ?? config.model ?? DEFAULT_MODEL.name;
     this.#now = now;
     const onDownload = (bytes: number, total?: number) => {
@@ -60,7 +63,8 @@ export class Model {
       if (!this.isPaused) [this.#failures, this.fault] = [0, undefined];
       return result;
     } catch (error) {
-      if (!this.isOpen) this.#embedder = undefined;
+      if (error instanceof ModelChanged) this.onChange();
+      if (error instanceof ModelChanged || !this.isOpen) void this.#release();
       // Calls that fail together count once.
       if (!this.isPaused) this.#failures++;
       this.#pausedUntil = this.#now() + PAUSE_FACTOR * backoffMs(this.#failures);
@@ -70,8 +74,13 @@ export class Model {
   }
 
   async close(): Promise<void> {
-    if (this.#closing.signal.aborted) return;
     this.#closing.abort();
-    await (await this.#embedder?.catch(() => undefined))?.close();
+    await this.#release();
+  }
+
+  async #release(): Promise<void> {
+    const embedder = this.#embedder;
+    [this.#embedder, this.isOpen] = [undefined, false];
+    await embedder?.then((each) => each.close()).catch(() => {});
   }
 }

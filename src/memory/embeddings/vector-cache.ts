@@ -4,11 +4,9 @@ import { dirname } from 'node:path';
 import { type Kysely, sql } from 'kysely';
 import { batches } from '../../store/slices.ts';
 import { openSqlite } from '../../store/sqlite.ts';
-import { dot, normalised, quantised } from './arithmetic.ts';
+import { areAlike, normalised, quantised } from './arithmetic.ts';
 
 const MAX_VECTORS = 500_000;
-/** One model's answers differ a little from run to run, and bytes are rounded. */
-const SAME_MODEL_COSINE = 0.99;
 /** The probe's vector is kept under a text that no passage has. */
 const PROBE = '\0';
 
@@ -22,10 +20,7 @@ export class VectorCache {
     this.#db = db;
   }
 
-  /**
-   * A name says little: a local server answers to any with the model that it has loaded. So `probe`
-   * is the model's vector of a fixed text, and if that has changed, all vectors are dropped.
-   */
+  /** `probe` is the model's vector of a fixed text. If that has changed, all vectors are dropped. */
   static async open(file: string, probe: Float32Array): Promise<VectorCache> {
     mkdirSync(dirname(file), { recursive: true });
     const open = async () => {
@@ -65,13 +60,11 @@ export class VectorCache {
   async #prepare(probe: Float32Array): Promise<void> {
     const db = this.#db;
     await sql`create table if not exists vectors (key blob primary key, vector blob)`.execute(db);
-    const known = await this.get(PROBE);
-    const isSame = known?.length === probe.length && dot(known, probe) >= SAME_MODEL_COSINE;
-    const kept = isSame ? MAX_VECTORS : 0;
+    const kept = areAlike(probe, await this.get(PROBE)) ? MAX_VECTORS : 0;
     await sql`delete from vectors where rowid <= (select max(rowid) from vectors) - ${kept}`.execute(
       db,
     );
-    await this.set(new Map([[PROBE, isSame ? known : probe]]));
+    await this.set(new Map([[PROBE, probe]]));
   }
 }
 

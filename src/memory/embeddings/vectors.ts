@@ -24,23 +24,33 @@ const WAIT = { files: 50, filesMs: 30, modelMs: 500 };
 /** With more than this share of files still waiting, the others would win unfairly. */
 const MOST_WAITING = 0.1;
 
+interface Source {
+  text: string;
+  outline: Outline;
+}
+
 export class Vectors {
   readonly #model: Model | undefined;
+  readonly #sources = new Map<string, Source>();
   readonly #matrices = new Map<string, Matrix>();
-  readonly #waiting = new Map<string, { text: string; outline: Outline }>();
+  readonly #waiting = new Map<string, Source>();
   #filling: Promise<void> | undefined;
 
   constructor(config: EmbeddingsConfig, options: ModelOptions) {
-    this.#model = config === 'off' ? undefined : new Model(config, options);
+    this.#model = config === 'off' ? undefined : new Model(config, options, () => this.#forget());
   }
 
   /** The text may go to an endpoint, so its secrets must be masked. */
   set(path: string, text: string, outline: Outline): void {
     this.delete(path);
-    if (this.#model) this.#waiting.set(path, { text, outline });
+    if (!this.#model) return;
+    const source = { text, outline };
+    this.#sources.set(path, source);
+    this.#waiting.set(path, source);
   }
 
   delete(path: string): void {
+    this.#sources.delete(path);
     this.#matrices.delete(path);
     this.#waiting.delete(path);
   }
@@ -59,7 +69,7 @@ export class Vectors {
     const [filling, waiting] = [this.fill(), this.#waiting];
     if (!this.#model?.isOpen) return undefined;
     if (waiting.size > 0 && waiting.size <= WAIT.files) await atMost(WAIT.filesMs, filling);
-    if (waiting.size > MOST_WAITING * (waiting.size + this.#matrices.size)) return undefined;
+    if (waiting.size > MOST_WAITING * this.#sources.size) return undefined;
     const [vector] = (await this.#model.use((embedder) => embedder.embedQueries([query]))) ?? [];
     return vector?.some(Boolean) ? (path) => this.#matrices.get(path)?.cosines(vector) : undefined;
   }
@@ -85,6 +95,10 @@ export class Vectors {
   async close(): Promise<void> {
     await this.#model?.close();
     await this.#filling;
+  }
+
+  #forget(): void {
+    for (const [path, { text, outline }] of [...this.#sources]) this.set(path, text, outline);
   }
 
   #state(): VectorStatus['state'] {
