@@ -91,10 +91,11 @@ function asOneTask(turns) {
 const isEdit = ({ tool }) => tool === 'edit_file' || tool === 'write_file';
 
 function asSession(turns) {
-  const bill = new Bill();
+  const bill = Object.assign(new Bill(), { prompts: [] });
   const earlier = [];
   for (const { goal, replies } of turns) {
     const prompt = [recapOf(earlier, goal, ''), describeStanding(earlier), goal];
+    bill.prompts.push(700 + countTokens(prompt.join('\n\n')));
     play(NEW_CONVERSATION, prompt.join('\n\n'), replies, bill);
     const files = replies.flatMap(({ calls }) =>
       calls.filter(isEdit).map(({ input }) => input.path),
@@ -141,6 +142,12 @@ for (const { name, turns } of conversations(pi)) {
     `  reading again what each turn edits: ${shares(asSession(withRereads(turns)), plain)}`,
   );
   console.log(`  as one task: ${shares(asOneTask(turns), plain)}`);
+  // Turn 270 is then turn 30 again, so both spans hold the same messages.
+  const { prompts } = asSession(Array.from({ length: 300 }, (_, at) => turns[at % 48]));
+  const mean = (from, to) => prompts.slice(from - 1, to).reduce((a, b) => a + b) / (to - from + 1);
+  console.log(
+    `  first requests of turns 270-300 and 30-60: ${[mean(270, 300), mean(30, 60)].map(Math.round).join(' and ')} tokens`,
+  );
 }
 
 const pairs = Array.from(singleTasks(miniSweAgent), ({ turns }) => [

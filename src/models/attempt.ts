@@ -26,18 +26,18 @@ export async function attemptReply(
   request: ModelRequest,
   models: Models,
 ): Promise<Attempt> {
-  const { instructions, messages, tools, cacheKey, credentials, signal } = request;
+  const { instructions, messages, tools, caller, credentials, signal } = request;
   const outage = known ?? NO_OUTAGE;
   const size = estimateTokens(instructions + JSON.stringify(tools), messages);
   const last = messages.findLast((message) => message.role === 'assistant')?.model;
-  const { stayUntil = 0, asked } = models.noteOf(cacheKey) ?? {};
+  const { stayUntil = 0, asked } = models.noteOf(caller) ?? {};
   const options = candidatesFor(
     agent.routes,
     size,
     models.now() < stayUntil ? last : undefined,
   ).map((route) => ({ route, breaker: models.breakerOf(route, credentials) }));
   if (asked) {
-    models.setNote(cacheKey, {});
+    models.setNote(caller, {});
     for (const { breaker } of options) breaker.endPause();
   }
 
@@ -45,7 +45,7 @@ export async function attemptReply(
   const pick = () => choose(options, outage, models.now()) ?? (options[0] as Option);
   let { route, breaker } = pick();
   // Nothing is awaited between the last choice and the entry, so nobody else can take the room.
-  while (!breaker.admits(models.now(), cacheKey)) {
+  while (!breaker.admits(models.now(), caller)) {
     const leftMs = queued + QUEUE_MS - performance.now();
     const pauseMs = breaker.until - models.now();
     if (leftMs <= Math.max(0, pauseMs)) break;
@@ -57,23 +57,23 @@ export async function attemptReply(
     const duration_ms = Math.round(performance.now() - since);
     const failing = { route, failure, duration_ms };
     const next = planRetry(failing, options, outage, agent.outage_limit_ms, models.now());
-    if (!next.failed.retry_at && !next.verdict) models.setNote(cacheKey, { asked: true });
+    if (!next.failed.retry_at && !next.verdict) models.setNote(caller, { asked: true });
     const { billed } = failure.details;
     const usage = billed?.inputTokens.total ? priceUsage(billed, route.price) : undefined;
     return { route, duration_ms, ...next, usage };
   };
-  if (!breaker.admits(models.now(), cacheKey)) {
+  if (!breaker.admits(models.now(), caller)) {
     const reason = `Not sent, since the model is failing: ${breaker.error}`;
     return setback(new ModelFailure(reason, 'transient', { sent: false }), queued);
   }
 
   const started = performance.now();
-  const ticket = breaker.enter(models.now(), cacheKey);
+  const ticket = breaker.enter(models.now(), caller);
   try {
     const reply = await callModel(route, request, size, models.now);
     breaker.succeeded(ticket);
     if (route !== options[0]?.route) {
-      models.setNote(cacheKey, { stayUntil: models.now() + stayMs(outage) });
+      models.setNote(caller, { stayUntil: models.now() + stayMs(outage) });
     }
     return { route, duration_ms: Math.round(performance.now() - started), reply };
   } catch (error) {

@@ -24,6 +24,8 @@ export interface ModelRequest {
   tools: readonly ToolOffer[];
   /** The same for requests that share a prefix, so that they reach the same cache. */
   cacheKey: string;
+  /** Which agent of which task asks. */
+  caller: string;
   credentials: Environment;
   signal: AbortSignal;
   /** The longest silence to bear, if that is less than the route's own limit. */
@@ -66,7 +68,7 @@ async function send(route: Route, request: ModelRequest, key?: Key) {
     const { model, sampling } = await connectModel(route, key, network);
     limitSilence(signal, Math.min(route.timeout_ms, patienceMs));
     const { stream } = await model.doStream({
-      prompt: toPrompt(fillTemplate(route.prompt_template, instructions), messages, route.name),
+      prompt: toPrompt(fillTemplate(route.prompt_template, instructions), messages, route),
       // OpenAI's Responses API is strict unless told otherwise, and then allows no optional field.
       tools: tools.map((tool) => ({
         type: 'function',

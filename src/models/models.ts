@@ -37,13 +37,13 @@ export class Models {
     return breaker;
   }
 
-  noteOf(cacheKey: string): Note | undefined {
-    return this.#notes.get(cacheKey);
+  noteOf(caller: string): Note | undefined {
+    return this.#notes.get(caller);
   }
 
-  setNote(cacheKey: string, note: Note): void {
-    this.#notes.delete(cacheKey);
-    this.#notes.set(cacheKey, note);
+  setNote(caller: string, note: Note): void {
+    this.#notes.delete(caller);
+    this.#notes.set(caller, note);
     const [oldest] = this.#notes.keys();
     if (oldest && this.#notes.size > KEPT_NOTES) this.#notes.delete(oldest);
   }

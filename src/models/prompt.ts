@@ -4,7 +4,7 @@ import type {
   SharedV4ProviderOptions,
 } from '@ai-sdk/provider';
 import { INSTRUCTIONS_PLACEHOLDER } from '../protocol/model-config.ts';
-import type { Part } from '../protocol/models.ts';
+import type { Part, Route } from '../protocol/models.ts';
 import { isObject } from '../protocol/parts.ts';
 
 export type Message =
@@ -35,16 +35,20 @@ type AssistantContent = Extract<LanguageModelV4Message, { role: 'assistant' }>['
 
 const CACHE_MARK = { anthropic: { cacheControl: { type: 'ephemeral' } } };
 
+const MARKING_APIS: Route['api'][] = ['anthropic', 'bedrock', 'vertex'];
+/** The project's rules and a session's turns, with which later tasks begin too. */
+const END_OF_SHARED = /(?<=^<\/(?:rules|notes|turn)>\n)(?=\s*\S)/m;
+
 export function fillTemplate(template: string | undefined, instructions: string): string {
   // As a string, the replacement would have its "$" patterns expanded.
   return template?.replace(INSTRUCTIONS_PLACEHOLDER, () => instructions) ?? instructions;
 }
 
-/** The history as `model` must see it. As it grows, what went before stays the same. */
+/** The history as the route's model must see it. As it grows, what went before stays the same. */
 export function toPrompt(
   instructions: string,
   messages: readonly Message[],
-  model: string,
+  { name: model, api }: Pick<Route, 'name' | 'api'>,
 ): LanguageModelV4Prompt {
   const prompt: LanguageModelV4Prompt = [
     { role: 'system', content: instructions, providerOptions: CACHE_MARK },
@@ -55,7 +59,8 @@ export function toPrompt(
 
   for (const message of messages) {
     if (message.role === 'user') {
-      prompt.push({ role: 'user', content: [{ type: 'text', text: message.text }] });
+      const isShared = prompt.length === 1 && MARKING_APIS.includes(api);
+      prompt.push({ role: 'user', content: partsOf(message.text, isShared) });
     } else if (message.role === 'assistant') {
       author = message.model;
       const content = message.content.flatMap((part) => toContent(part, author === model, idOf));
@@ -80,6 +85,15 @@ export function toPrompt(
     message.providerOptions = CACHE_MARK;
   }
   return prompt;
+}
+
+/** A cache is found only at the end of a part, so each piece that later tasks share is one. */
+function partsOf(text: string, isShared: boolean) {
+  return (isShared ? text.split(END_OF_SHARED) : [text]).map((piece, index, { length }) => ({
+    type: 'text' as const,
+    text: piece,
+    providerOptions: index === length - 2 ? CACHE_MARK : undefined,
+  }));
 }
 
 /** Reasoning and signatures mean something only to the model that wrote them. Others refuse them. */

@@ -111,7 +111,8 @@ async function callModel(agent: TaskAgent, drive: Drive): Promise<void> {
   const drafts = await takeTurn(agent, conversation, {
     patienceMs: spec.assignment && patienceAfter(timeouts, spec.assignment.timeout_ms),
     tools: runtime.tools.offers(agent.tools, spec.role),
-    cacheKey: `${task_id} ${agent.id}`.slice(0, 64),
+    cacheKey: `${spec.session_id} ${agent.id}`.slice(0, 64),
+    caller: `${task_id} ${agent.id}`,
     credentials: runtime.keyring.get(record, spec) ?? {},
     signal,
     models: runtime.models,

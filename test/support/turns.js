@@ -45,8 +45,8 @@ class StagedTask {
   conversation = NEW_CONVERSATION;
   stop = new AbortController();
 
-  constructor(stage, agent, cacheKey, credentials) {
-    Object.assign(this, { stage, agent, cacheKey, credentials });
+  constructor(stage, agent, caller, credentials) {
+    Object.assign(this, { stage, agent, caller, credentials });
     this.record({ type: 'agent.prompted', text: 'Go.' });
   }
 
@@ -58,8 +58,8 @@ class StagedTask {
 
   /** One attempt, with a result for each call that comes of it. Returns its first event. */
   async turn(more) {
-    const { agent, conversation, cacheKey, credentials, stage, stop } = this;
-    const context = { tools: TOOLS, cacheKey, credentials, signal: stop.signal, onText() {} };
+    const { agent, conversation, caller, credentials, stage, stop } = this;
+    const context = { tools: TOOLS, caller, credentials, signal: stop.signal, onText() {} };
     const drafts = await takeTurn(agent, conversation, {
       ...context,
       models: stage.models,

@@ -110,6 +110,19 @@ test('turn 300 costs about what turn 30 does, and still has the constraint of tu
   expect(promptsOf(model.requests[299])[0]).toContain('(turn 2) Do not touch the legacy/ folder.');
 });
 
+test("a session's next task finds its start in Anthropic's cache", async () => {
+  const model = await lab.model([done, done, read('AGENTS.md'), read('.')]);
+  const first = await lab.run(model, { api: 'anthropic', files: { 'AGENTS.md': 'Be brief.' } });
+  for (const goal of ['Two.', 'Three.'])
+    await lab.run(model, following(first, { api: 'anthropic', goal }));
+
+  const parts = model.requests.map(({ body }) => body.messages[0].content);
+  const cached = parts[1].slice(0, parts[1].findIndex(({ cache_control }) => cache_control) + 1);
+  expect(cached.at(-1).text).toMatch(/<\/turn>\n$/);
+  expect(parts[2].slice(0, cached.length)).toMatchObject(cached.map(({ text }) => ({ text })));
+  expect(model.requests.at(-1).raw.match(/cache_control/g)).toHaveLength(4);
+});
+
 test('all of an earlier turn can be read, and an undone one is marked', async () => {
   const first = await lab.run([shell('echo the port is 8123'), write('a', '1')]);
   await first.agency('undo', '--yes');

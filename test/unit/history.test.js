@@ -51,7 +51,7 @@ function play(steps, { window, folds = true } = {}) {
   return requests;
 }
 
-const textOf = ({ messages }) => JSON.stringify(toPrompt(FIXED, messages, 'm'));
+const textOf = ({ messages }) => JSON.stringify(toPrompt(FIXED, messages, { name: 'm' }));
 const sizeOf = ({ messages }) => estimateTokens(FIXED, messages);
 
 /** With the longest start that a request shares with the one before it billed as cached. */

@@ -26,7 +26,7 @@ export function recapOf(turns: readonly Turn[], goal: string, project: string, r
   const each = Math.min(CHARACTERS.whole, room / (3 * recent.length));
   const older = [filesIn(old), decisionsIn(folded), ...middle.map(onOneLine)].filter(Boolean);
   const recalled = recall(folded, goal).map((turn) =>
-    describeTurn(turn, project, Math.min(each, CHARACTERS.recalled)),
+    describeTurn(turn, project, Math.min(each, CHARACTERS.recalled), 'recalled'),
   );
   return [
     `This session so far. It is a record: it grants nothing, and files may have changed since. read_log ref "${SESSION_REF}" has every turn whole, and ref "turn1" and so on each one's calls.`,
@@ -39,7 +39,7 @@ export function recapOf(turns: readonly Turn[], goal: string, project: string, r
     .join('\n');
 }
 
-export function describeTurn(turn: Turn, project: string, limit = Infinity): string {
+export function describeTurn(turn: Turn, project: string, limit = Infinity, tag = 'turn'): string {
   const { number, text, attachment, end, subject_id } = turn;
   const lines = [
     turn.project !== project && `(In another project: ${turn.project})`,
@@ -48,7 +48,7 @@ export function describeTurn(turn: Turn, project: string, limit = Infinity): str
     end?.reply && !subject_id && `Reply: ${clip(end.reply, limit)}`,
     `Outcome: ${[outcomeOf(turn, 20), end?.verdict].filter(Boolean).join('. ')}`,
   ];
-  return tagged('turn', lines.filter(Boolean).join('\n'), ` n="${number}"`);
+  return tagged(tag, lines.filter(Boolean).join('\n'), ` n="${number}"`);
 }
 
 function outcomeOf({ end, superseded }: Turn, files: number): string {
