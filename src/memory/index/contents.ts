@@ -1,4 +1,3 @@
-import { deserialize } from 'node:v8';
 import type { VectorStatus } from '../../protocol/embeddings-config.ts';
 import type { SearchHit } from '../../protocol/index-methods.ts';
 import { shareEventLoop } from '../../store/slices.ts';
@@ -12,6 +11,7 @@ import { keyOf, loadCache, type Parsed, saveCache } from './cache.ts';
 import { type EmbeddingSetup, serves, usesEndpoint } from './embedding-setup.ts';
 import { blockAround, hitOf } from './hits.ts';
 import { linesWith } from './literal.ts';
+import { pack, unpack } from './packing.ts';
 import { type Parse, parseAll } from './parsing.ts';
 import { type Source, Sources } from './sources.ts';
 import { tallyOf } from './tally.ts';
@@ -29,7 +29,6 @@ export interface Helpers {
 
 interface Entry extends Source {
   key: string;
-  bytes: Uint8Array;
   document: Document;
 }
 
@@ -94,7 +93,6 @@ export class Contents {
   lines(text: string, scope: Scope): Lines {
     const isWithin = within(scope);
     const sources = [...this.#entries.values()].filter(({ path }) => isWithin(path));
-    sources.sort((a, b) => (a.path < b.path ? -1 : 1));
     const large = [...this.#sources.large].filter(isWithin);
     return { hits: linesWith(text, sources), files: sources.length, large };
   }
@@ -135,7 +133,7 @@ export class Contents {
     this.#unsaved = false;
     saveCache(
       cacheFile,
-      new Map([...this.#entries.values()].map(({ key, bytes }) => [key, bytes])),
+      new Map([...this.#entries.values()].map(({ key, document }) => [key, pack(document)])),
     );
   }
 
@@ -157,8 +155,8 @@ export class Contents {
   }
 
   #add(source: Source & { key: string }, bytes: Uint8Array): void {
-    const document: Document = deserialize(bytes);
-    this.#entries.set(source.path, { ...source, bytes, document });
+    const document = unpack(bytes);
+    this.#entries.set(source.path, { ...source, document });
     this.#corpus.set(document);
     this.#embedding?.vectors.set(source.path, source.text, document.outline);
     this.#waiting--;

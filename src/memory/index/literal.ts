@@ -2,11 +2,12 @@ import { type LineHit, MAX_HITS, MAX_LINE_BYTES } from '../matches.ts';
 import type { Source } from './sources.ts';
 
 /** The lines that hold a text, as ripgrep finds them: lower case matches any case. */
-export function linesWith(text: string, sources: Iterable<Source>): LineHit[] {
-  const flags = text === text.toLowerCase() ? 'giu' : 'gu';
+export function linesWith(text: string, sources: readonly Source[]): LineHit[] {
+  const flags = text === text.toLowerCase() ? 'gi' : 'g';
   const pattern = new RegExp(text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&'), flags);
   const hits: LineHit[] = [];
-  for (const source of sources) {
+  const holders = sources.filter((source) => source.text.search(pattern) >= 0);
+  for (const source of holders.sort((a, b) => (a.path < b.path ? -1 : 1))) {
     for (const hit of linesIn(source, pattern)) if (hits.push(hit) === MAX_HITS) return hits;
   }
   return hits;

@@ -1,6 +1,6 @@
-import { serialize } from 'node:v8';
 import { Mutex } from 'async-mutex';
 import { documentOf } from '../ranking/document.ts';
+import { pack } from './packing.ts';
 import { PARSERS } from './parsers.ts';
 import type { Source } from './sources.ts';
 
@@ -51,5 +51,5 @@ function unparsed({ path, text }: Source): Uint8Array {
   const end = text.trimEnd().split('\n').length;
   const block = { name: '', signature: '', summary: '', start: 1, end, depth: 0 };
   const outline = { language: 'text', summary: '', blocks: [{ kind: 'text' as const, ...block }] };
-  return serialize(documentOf(path, text, outline));
+  return pack(documentOf(path, text, outline));
 }

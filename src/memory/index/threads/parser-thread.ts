@@ -1,6 +1,6 @@
-import { serialize } from 'node:v8';
 import { outlineOf } from '../../blocks/outline.ts';
 import { documentOf } from '../../ranking/document.ts';
+import { pack } from '../packing.ts';
 import type { Source } from '../sources.ts';
 import { serve } from './thread.ts';
 
@@ -11,7 +11,7 @@ const functions = {
   async documents(sources: readonly Source[]): Promise<Uint8Array[]> {
     const documents: Uint8Array[] = [];
     for (const { path, text } of sources) {
-      documents.push(serialize(documentOf(path, text, await outlineOf(path, text))));
+      documents.push(pack(documentOf(path, text, await outlineOf(path, text))));
     }
     return documents;
   },

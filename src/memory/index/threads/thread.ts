@@ -3,8 +3,8 @@ import { type MessagePort, parentPort, Worker } from 'node:worker_threads';
 import { type BirpcReturn, createBirpc } from 'birpc';
 import { AgencyError, codeOf, messageOf } from '../../../protocol/errors.ts';
 
-/** Past its own limit a thread ends, and the server goes on. */
-const HEAP_MB = 2048;
+/** Past its limit a thread ends, and the server goes on. V8 is the thriftier, the lower these are. */
+const HEAP = { maxOldGenerationSizeMb: 1024, maxYoungGenerationSizeMb: 12 };
 
 /** The functions of the other side, each of which returns a promise. */
 export type Remote<Functions extends object> = BirpcReturn<Functions, object>;
@@ -61,7 +61,7 @@ export class Thread<Functions extends object> {
       workerData: this.options.data,
       env: {},
       execArgv: [],
-      resourceLimits: { maxOldGenerationSizeMb: HEAP_MB },
+      resourceLimits: HEAP,
     });
     const running = { worker, remote: connect<Functions>(worker, this.options.offers ?? {}) };
     const crashed = (what: string) => {
