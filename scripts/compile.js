@@ -2,7 +2,7 @@ import { cpSync } from 'node:fs';
 import { createRequire, isBuiltin } from 'node:module';
 import { basename, join } from 'node:path';
 import { build } from 'esbuild';
-import { SERVER_ENTRIES } from './entries.js';
+import { ENTRY_GROUPS } from './entries.js';
 
 /**
  * Importing one of Node's modules evaluates all of its lazy exports. For `node:http` that alone
@@ -85,9 +85,8 @@ export async function compile(root, outdir) {
     plugins: [serverApart, leanBuiltIns],
   });
   // The server has a chunk for each part that it loads on demand.
-  await build({
+  const onDemand = {
     ...common,
-    entryPoints: SERVER_ENTRIES,
     format: 'esm',
     splitting: true,
     external: ['@vscode/ripgrep', 'koffi', 'libsql'],
@@ -96,5 +95,6 @@ export async function compile(root, outdir) {
     banner: {
       js: 'const require = process.getBuiltinModule("module").createRequire(import.meta.url);',
     },
-  });
+  };
+  for (const entryPoints of ENTRY_GROUPS) await build({ ...onDemand, entryPoints });
 }

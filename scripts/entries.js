@@ -1,8 +1,14 @@
-/** The server, and the programs and threads that it starts, by their names in `dist`. */
-export const SERVER_ENTRIES = {
+/** The server, and the programs that it starts, by their names in `dist`. */
+const SERVER = {
   server: 'src/server/server.ts',
   'linux-init': 'src/workspace/sandbox/linux-init.ts',
+};
+
+const THREADS = {
   'index-thread': 'src/memory/index/threads/index-thread.ts',
   'parser-thread': 'src/memory/index/threads/parser-thread.ts',
   'similarity-thread': 'src/memory/index/threads/similarity-thread.ts',
 };
+
+/** Each group is bundled apart, so that a thread does not load what only the server needs. */
+export const ENTRY_GROUPS = [SERVER, THREADS];

@@ -5,6 +5,8 @@ import type { ParserFunctions } from './threads/parser-thread.ts';
 import { Thread } from './threads/thread.ts';
 
 export const PARSERS = Math.min(availableParallelism(), 4);
+/** With one batch in hand and one waiting, a parser is never idle. */
+export const BATCHES_FOR_EACH = 2;
 /** The first stays for the next edit. The others are for building an index. */
 const IDLE_MS = { first: 5 * 60_000, others: 3000 };
 
@@ -17,22 +19,23 @@ export class Parsers {
 
   /** Starts one, for files that are yet to be read. */
   prepare(): void {
-    this.#leastBusy.start();
+    this.#next.start();
   }
 
   outline(path: string, text: string): Promise<Outline> {
-    return this.#leastBusy.call((parser) => parser.outline(path, text));
+    return this.#next.call((parser) => parser.outline(path, text));
   }
 
   documents(sources: readonly Source[]): Promise<Uint8Array[]> {
-    return this.#leastBusy.call((parser) => parser.documents(sources));
+    return this.#next.call((parser) => parser.documents(sources));
   }
 
   async close(): Promise<void> {
     await Promise.all(this.#threads.map((thread) => thread.stop()));
   }
 
-  get #leastBusy(): Thread<ParserFunctions> {
-    return this.#threads.reduce((best, thread) => (thread.load < best.load ? thread : best));
+  get #next(): Thread<ParserFunctions> {
+    const free = this.#threads.find(({ load }) => load < BATCHES_FOR_EACH);
+    return free ?? this.#threads.reduce((best, each) => (each.load < best.load ? each : best));
   }
 }

@@ -1,11 +1,13 @@
 import { Mutex } from 'async-mutex';
 import { documentOf } from '../ranking/document.ts';
 import { pack } from './packing.ts';
-import { PARSERS } from './parsers.ts';
+import { BATCHES_FOR_EACH, PARSERS } from './parsers.ts';
 import type { Source } from './sources.ts';
 
 /** Small enough that an outline for an agent does not wait long behind it. */
 const BATCH_CHARACTERS = 64_000;
+/** Less is parsed sooner than one more parser has started and warmed up. */
+const CHARACTERS_FOR_EACH = 1_000_000;
 
 export type Parse = (sources: readonly Source[]) => Promise<Uint8Array[]>;
 
@@ -25,7 +27,9 @@ export async function parseAll<Item extends Source>(
       for (const [index, document] of documents.entries()) take(batch[index] as Item, document);
     }
   };
-  await Promise.all(Array.from({ length: 2 * PARSERS }, work));
+  const characters = sources.reduce((sum, { text }) => sum + text.length, 1);
+  const parsers = Math.min(PARSERS, Math.ceil(characters / CHARACTERS_FOR_EACH));
+  await Promise.all(Array.from({ length: BATCHES_FOR_EACH * parsers }, work));
 }
 
 function* batchesOf<Item extends Source>(sources: readonly Item[]): Generator<Item[]> {

@@ -55,16 +55,19 @@ export async function search(
     ? await within(patienceMs, context, (hurried) => homeIndex(area, home, hurried))
     : await anyIndex(area, home, context);
 
-  const lines = await findLines(query, reading, area, index, context);
+  const rank = async (isWanted: boolean) =>
+    isWanted ? index?.rank(query, reading.isName ? Math.max(limit, CANDIDATES) : limit) : undefined;
+  const [lines, early] = await Promise.all([
+    findLines(query, reading, area, index, context),
+    rank(reading.isWords || reading.isName),
+  ]);
   if (area.globs && reading.isText && lines.files + lines.large.length === 0) {
     throw new AgencyError('not_found', `No file matches ${scope}.`);
   }
   const isFound = lines.hits.length > 0;
   if (reading.isWords && !isFound) index ??= await anyIndex(area, home, context);
 
-  const isRanked = reading.isWords || reading.isName || !(isFound || reading.isPattern);
-  const wanted = reading.isName ? Math.max(limit, CANDIDATES) : limit;
-  const blocks = (isRanked && (await index?.rank(query, wanted))) || [];
+  const blocks = early ?? (await rank(!isFound && (reading.isWords || !reading.isPattern))) ?? [];
   const definitions = blocks.filter(
     ({ name, kind }) => reading.isName && kind !== 'section' && isNamed(name, query),
   );

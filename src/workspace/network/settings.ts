@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { WorkspaceSpec } from '../../protocol/task.ts';
@@ -52,6 +53,8 @@ export function settingsOf({ toolchain }: WorkspaceSpec): Settings[] {
 
 /** Empty for anything but a readable file that really lies in `folder`. */
 export function textOf(path: string, folder = '/'): string {
+  // Most are missing, and an exception costs ten times as much as asking.
+  if (!existsSync(path)) return '';
   try {
     const real = realPath(path);
     return isWithin(folder, real) ? new TextDecoder().decode(readFile(real)?.content) : '';
