@@ -1,9 +1,6 @@
-import * as z from 'zod';
 import { clip } from '../protocol/text.ts';
 
-const RANGE = /^\s*(\d+)\s*(?:([-:,])\s*(\d*))?\s*$/;
-
-export const LineRange = z.string().regex(RANGE, 'write it like "10-40"');
+export const RANGE = /^\s*(\d+)\s*(?:([-:,])\s*(\d*))?\s*$/;
 
 const PAGE_CHARACTERS = 40_000;
 const LINE_CHARACTERS = 4000;

@@ -1,12 +1,13 @@
 import { dirname } from 'node:path';
 import * as z from 'zod';
-import { LineRange, pageBounds, pageOf, splitLines } from '../../memory/lines.ts';
+import { pageBounds, pageOf, splitLines } from '../../memory/lines.ts';
 import { covers } from '../../protocol/roles.ts';
 import { clip } from '../../protocol/text.ts';
 import { ToolResult } from '../../protocol/tools.ts';
 import { listFolder, readFile as read } from '../../workspace/files.ts';
 import { isFolder } from '../../workspace/paths.ts';
 import { demandText, FilePath, READABLE } from '../file-access.ts';
+import { LineRange } from '../line-range.ts';
 import { LARGE_FILE, sightAfter } from '../reading/sight.ts';
 import { answer, type CallContext, defineTool } from '../tool.ts';
 

@@ -1,10 +1,11 @@
 import { runInNewContext } from 'node:vm';
 import * as z from 'zod';
 import { readableLines } from '../../memory/digest.ts';
-import { boundsOf, LineRange, pageOf } from '../../memory/lines.ts';
+import { boundsOf, pageOf } from '../../memory/lines.ts';
 import { codeOf } from '../../protocol/errors.ts';
 import { clip } from '../../protocol/text.ts';
 import { ToolResult } from '../../protocol/tools.ts';
+import { LineRange } from '../line-range.ts';
 import { answer, defineTool } from '../tool.ts';
 
 const SEARCH_TIMEOUT_MS = 500;
