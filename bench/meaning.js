@@ -1,4 +1,4 @@
-// The default embedding model, for relevance.js:
+// The default embedding model, or the setting that EMBEDDINGS holds as JSON, for relevance.js:
 //   node --experimental-transform-types bench/relevance.js queries CLONES --meaning bench/meaning.js
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -7,7 +7,8 @@ import { openEmbedder } from '../src/memory/embeddings/open-embedder.ts';
 import { passagesOf } from '../src/memory/embeddings/passages.ts';
 
 const options = { env: process.env, signal: new AbortController().signal };
-const embedder = await openEmbedder({}, join(tmpdir(), 'agency-bench-embeddings'), options);
+const config = JSON.parse(process.env.EMBEDDINGS ?? '{}');
+const embedder = await openEmbedder(config, join(tmpdir(), 'agency-bench-embeddings'), options);
 
 export async function embedFile(path, text, outline) {
   return new Matrix((await embedder.embed(passagesOf(path, text, outline))).map(quantised));

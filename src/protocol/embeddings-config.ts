@@ -42,7 +42,7 @@ const EmbeddingModel = z
 export type EmbeddingModel = z.infer<typeof EmbeddingModel>;
 
 export const EmbeddingsConfig = z
-  .union([EmbeddingModel, z.string().pipe(z.literal('off'))])
+  .union([EmbeddingModel, z.string().pipe(z.literal('off', 'write off, or { model: OWNER/NAME }'))])
   .describe('The model by which search knows meaning, or "off".');
 export type EmbeddingsConfig = z.infer<typeof EmbeddingsConfig>;
 

@@ -105,9 +105,9 @@ describe('a local model', () => {
   });
 
   test('reads identifiers, pieces of words and Chinese, and skips what it does not know', async () => {
-    const texts = ['parseCARInvoice', 'truck_money', 'carfish', '汽车', 'zebra', ''];
+    const texts = ['parseCARInvoice', 'truck_money', 'carfish', '车', '汽车', 'zebra', ''];
     const half = Math.SQRT1_2;
-    expect(await local().similarity('car', texts)).toEqual(near(half, half, half, 1, 0, 0));
+    expect(await local().similarity('car', texts)).toEqual(near(half, half, half, 1, 0, 0, 0));
   });
 
   test('has no opinion on a query of unknown words', async () => {

@@ -51,14 +51,14 @@ export class TokenTable {
     }
   }
 
-  /** Those of the word's tokens that the model knows. */
+  /** Of the word's tokens. None if one is unknown: what is left of a Chinese phrase is noise. */
   vectorsOf(word: string): Float32Array[] {
     let vectors = this.#words.get(word);
     if (vectors) return vectors;
     // Some vocabularies tell the start of a word by the space before it.
     const { ids } = this.#tokenizer.encode(` ${word}`, { add_special_tokens: false });
     const unknown = this.#tokenizer.model?.unk_token_id;
-    vectors = ids.filter((id) => id !== unknown).map((id) => this.#vectorOf(id));
+    vectors = ids.some((id) => id === unknown) ? [] : ids.map((id) => this.#vectorOf(id));
     if (this.#words.size >= MAX_WORDS_KEPT) this.#words.clear();
     // A slice of a string would keep the whole file's text alive.
     this.#words.set(structuredClone(word), vectors);
