@@ -9,19 +9,26 @@ import { AGENT_TOOLS, BUILT_IN_TOOLS, ToolRegistry } from '../../src/tools/regis
 import { Workspaces } from '../../src/workspace/workspaces.ts';
 import { scratchFolder, scratchStore } from './scratch.js';
 
-/** A function that takes one call through the real gate, in a real workspace, with no task around it. */
-export async function callerIn(root, { hide = [], spec, allowed, ...more } = {}) {
+/** A real workspace, with no task around it. */
+export async function workspaceIn(root, { hide = [], spec, env = {} } = {}) {
   const home = scratchFolder({ 'state/salt': 'salt' });
   const workspaces = new Workspaces(localHome(join(home, 'state')));
   const sandbox = SandboxConfig.parse({ hide });
   const workspace = workspaces.open((await scratchStore()).team('team'), {
     taskId: 'task',
     spec: { root, directory: root, toolchain: { HOME: home }, sandbox, ...spec },
-    env: () => ({}),
+    env: () => env,
     keys: () => [],
   });
+  onTestFinished(() => workspaces.release('task'));
+  return workspace;
+}
+
+/** A function that takes one call through the real gate. */
+export async function callerIn(root, { hide, spec, allowed, ...more } = {}) {
+  const workspace = await workspaceIn(root, { hide, spec });
   const indexes = new Indexes();
-  onTestFinished(() => Promise.all([workspaces.release('task'), indexes.close()]));
+  onTestFinished(() => indexes.close());
 
   const context = {
     ...{ role: 'executor', workspace, ledger: newLedger(Date.now() + 1000), policy: [] },

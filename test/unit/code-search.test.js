@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { commitAll } from '../support/lab.js';
 import { scratchFolder } from '../support/scratch.js';
 import { callerIn } from '../support/tool-calls.js';
@@ -27,42 +27,69 @@ test('a name gives its definition, then its uses by file, and what is left out i
   );
 });
 
-test.each([
-  ['getname', 'f\n 1: getName(a[0])\n 2: GETNAME'],
-  ['getName', 'f\n 1: getName(a[0])'],
-  ['getName(', 'f\n 1: getName(a[0])'],
-  ['--force', 'f\n 3: --force 中文'],
-  ['中文', 'f\n 3: --force 中文'],
-  ['^get\\w+\\(|^nothing', 'f\n 1: getName(a[0])'],
-  ['^GET.*E$', 'f\n 2: GETNAME'],
-  ['a[0]', expect.stringMatching(/^f\n 1: .*\n\[Found as text/)],
-  ['absent(', 'No match in 1 file.'],
-  ['absent[', expect.stringContaining('no regular expression: unclosed character class')],
-])('%s is sought as text, or else as a pattern, with smart case', async (query, output) => {
+test('a query is sought as text, or else as a pattern, with smart case', async () => {
   const search = await searcherOf({ f: '\ufeffgetName(a[0])\r\nGETNAME\r\n--force 中文\r\n' });
-  expect(await search(query)).toEqual(output);
+  for (const [query, output] of [
+    ['getname', 'f\n 1: getName(a[0])\n 2: GETNAME'],
+    ['getName', 'f\n 1: getName(a[0])'],
+    ['getName(', 'f\n 1: getName(a[0])'],
+    ['--force', 'f\n 3: --force 中文'],
+    ['中文', expect.stringContaining('f\n 3: --force 中文')],
+    ['^get\\w+\\(|^nothing', 'f\n 1: getName(a[0])'],
+    ['^GET.*E$', 'f\n 2: GETNAME'],
+    ['a[0]', expect.stringMatching(/^f\n 1: .*\n\[Found as text/)],
+    ['absent(', 'No match in 1 file.'],
+    ['absent[', expect.stringContaining('no regular expression: unclosed character class')],
+  ]) {
+    expect.soft(await search(query), query).toEqual(output);
+  }
 });
 
-describe.each([
+test('words give blocks, a method its calls on any object, and a misspelt name the nearest', async () => {
+  const call = await callerIn(
+    scratchFolder({
+      'cart.py':
+        'class Cart:\n    def add_item(self, item):\n        """Puts goods in the basket."""\n',
+      'shop.py': '# See add_item.\ndef buy(cart):\n    cart.add_item(1)\n',
+    }),
+  );
+  const search = (query, more) => call('code_search', { query, ...more });
+  const place = 'cart.py:2-3 Cart.add_item';
+  expect(await search('what puts goods in a basket?', { limit: 1 })).toMatchObject({
+    output: `${place} | Puts goods in the basket.`,
+    hits: [{ path: 'cart.py', start_line: 2, end_line: 3, name: 'Cart.add_item' }],
+  });
+  const definition = `${place} | def add_item(self, item) | Puts goods in the basket.`;
+  expect((await search('Cart::add_item', { limit: 1 })).output).toBe(
+    `${definition}\nshop.py\n 3: cart.add_item(1)\n[1 more line, in: shop.py (1). limit: 2 shows all.]`,
+  );
+  expect((await search('def add_item')).output).toBe(definition);
+  expect((await search('addItems')).output).toContain(`No match in 2 files.\nNearest:\n${place}`);
+  expect((await search('an issue\n(with [odd *signs) on goods')).output).toContain(place);
+});
+
+test.each([
   ['a plain folder', (root) => root],
   ['a repository', commitAll],
-])('in %s', (_, prepare) => {
+])('in %s, a scope leaves out what is ignored, unless it names that', async (_, prepare) => {
   const names = 'a.ts .github/ci.yml src/b.ts src/c.js src/d.log out/e.ts node_modules/p/f.js';
   const files = Object.fromEntries(names.split(' ').map((name) => [name, 'needle']));
-
-  test.each([
+  const search = await searcherIn(prepare(scratchFolder({ ...files, '.gitignore': 'out\n*.log' })));
+  for (const [scope, found] of [
     [undefined, '.github/ci.yml a.ts src/b.ts src/c.js'],
     ['src', 'src/b.ts src/c.js'],
     ['src/c.js', 'src/c.js'],
     ['*.ts', 'a.ts src/b.ts'],
-    ['src/**/*.ts', 'src/b.ts'],
+    ['src/**/*.{ts,tsx}', 'src/b.ts'],
     ['out', 'out/e.ts'],
     ['node_modules/p', 'node_modules/p/f.js'],
-  ])('the scope %s leaves out what is ignored, unless it names that', async (scope, found) => {
-    const root = prepare(scratchFolder({ ...files, '.gitignore': 'out\n*.log' }));
-    const output = await (await searcherIn(root))('needle', { scope });
-    expect(output.match(/^\S+/gm).sort().join(' ')).toBe(found);
-  });
+  ]) {
+    for (const query of ['needle', 'ne+dle']) {
+      const output = await search(query, { scope });
+      expect.soft(output.match(/^\S+/gm).sort().join(' '), scope).toBe(found);
+    }
+  }
+  expect(await search('needle', { scope: '*.py' })).toContain('No file matches');
 });
 
 test("a worktree's own files are searched, and named from the working folder", async () => {
@@ -124,10 +151,4 @@ test('no pattern hangs it, and floods and large files are reported', async () =>
   expect(await search('row', { limit: 1 })).toBe(
     'many\n 1: row\n[At least 4,999 more lines, in: many (4999). Narrow the scope: limit goes up to 300.]\n[Too large to search: large]',
   );
-});
-
-test('a scope may list endings in braces, and one that matches no file says so', async () => {
-  const search = await searcherIn(scratchFolder({ 'src/a.ts': 'needle', 'src/b.md': 'needle' }));
-  expect(await search('needle', { scope: '**/*.{ts,tsx}' })).toMatch(/^(?!.*b\.md).*a\.ts/s);
-  expect(await search('needle', { scope: '*.py' })).toContain('No file matches');
 });

@@ -3,11 +3,8 @@ import { groupBy } from '../../protocol/groups.ts';
 import type { SearchHit } from '../../protocol/index-methods.ts';
 import type { Output } from '../../protocol/methods.ts';
 import type { SearchContext } from './area.ts';
-import { type Findings, type SearchRequest, search } from './hybrid.ts';
-import { excerpt, holds, inOrder } from './lines.ts';
-
-/** Fewer words than this often stand side by side by chance. */
-const QUOTATION_WORDS = 4;
+import { type SearchRequest, search } from './hybrid.ts';
+import { areTheAnswer, excerpt, holds, inOrder } from './lines.ts';
 
 /** A search whose every finding is a block, in one list. */
 export async function searchBlocks(
@@ -16,14 +13,16 @@ export async function searchBlocks(
 ): Promise<Output<'index.search'>> {
   const findings = await search(request, context);
   const { definitions, ranked, index, large } = findings;
-  const lines = inOrder(findings, request.query);
+  const lines = inOrder(findings);
   const around = lines.length > 0 && (await index?.blocksAround(lines, request.limit));
   const holders = around || lines.map(lineAsBlock);
 
   const linesByFile = groupBy(findings.hits, ({ path }) => path);
   const linesIn = (block: SearchHit) =>
     linesByFile.get(block.path)?.filter((hit) => holds(block, hit)) ?? [];
-  const candidates = isExact(findings, request.query)
+  // One plain word may as well be a topic.
+  const isExact = areTheAnswer(findings) && !/^\p{Ll}+$/u.test(request.query);
+  const candidates = isExact
     ? [...definitions, ...ranked.filter((block) => linesIn(block).length > 0), ...holders]
     : [...definitions, ...ranked, ...holders];
 
@@ -41,12 +40,6 @@ export async function searchBlocks(
     lines_shown: new Set(chosen.flatMap(linesIn)).size,
     too_large: large,
   };
-}
-
-/** Whether the matching lines are what was asked for. One plain word may as well be a topic. */
-function isExact({ reading, hits }: Findings, query: string): boolean {
-  if (hits.length === 0 || /^\p{Ll}+$/u.test(query)) return false;
-  return !reading.isWords || query.split(/\s+/).length >= QUOTATION_WORDS;
 }
 
 /** For a file that no index has. */

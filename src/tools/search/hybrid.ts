@@ -29,11 +29,14 @@ export interface SearchRequest {
   home: Folder;
 }
 
+interface Matches extends Lines {
+  /** What the lines hold. Left out if they match the query as a pattern. */
+  text?: string;
+}
+
 /** Paths are named from the working folder. */
-export interface Findings extends Lines {
+export interface Findings extends Matches {
   reading: Reading;
-  /** Whether the lines hold the query itself, and do not just match it as a pattern. */
-  asText: boolean;
   definitions: SearchHit[];
   /** The best blocks, other than the definitions. */
   ranked: SearchHit[];
@@ -52,26 +55,28 @@ export async function search(
   const reading = readingOf(query);
   const area = await areaOf(scope ?? home.real, context);
   let index = patienceMs
-    ? await within(patienceMs, context, (hurried) => homeIndex(area, home, hurried))
+    ? await inTime(patienceMs, context, (hurried) => homeIndex(area, home, hurried))
     : await anyIndex(area, home, context);
 
-  const rank = async (isWanted: boolean) =>
-    isWanted ? index?.rank(query, reading.isName ? Math.max(limit, CANDIDATES) : limit) : undefined;
-  const [lines, early] = await Promise.all([
-    findLines(query, reading, area, index, context),
-    rank(reading.isWords || reading.isName),
-  ]);
+  const { name, isWords, isPattern } = reading;
+  const rank = () => index?.rank(query, name ? Math.max(limit, CANDIDATES) : limit);
+  const linesWith = (text: string) => findLines(text, reading, area, index, context);
+  let [lines, blocks] = await Promise.all([linesWith(query), name || isWords ? rank() : undefined]);
   if (area.globs && reading.isText && lines.files + lines.large.length === 0) {
     throw new AgencyError('not_found', `No file matches ${scope}.`);
   }
-  const isFound = lines.hits.length > 0;
-  if (reading.isWords && !isFound) index ??= await anyIndex(area, home, context);
+  if (lines.hits.length === 0 && (isWords || !isPattern)) {
+    if (isWords) index ??= await anyIndex(area, home, context);
+    blocks ??= await rank();
+  }
 
-  const blocks = early ?? (await rank(!isFound && (reading.isWords || !reading.isPattern))) ?? [];
-  const definitions = blocks.filter(
-    ({ name, kind }) => reading.isName && kind !== 'section' && isNamed(name, query),
-  );
-  const ranked = blocks.filter((block) => !definitions.includes(block)).slice(0, limit);
+  const defines = (block: SearchHit) =>
+    name && block.kind !== 'section' && isNamed(block.name, name);
+  const definitions = blocks?.filter(defines) ?? [];
+  const ranked = blocks?.filter((block) => !defines(block)).slice(0, limit) ?? [];
+  // A method is called on objects of any name.
+  const member = definitions.length > 0 && !isWords && /\.([^.]+)$/.exec(name ?? '')?.[1];
+  if (member) lines = await linesWith(member);
   return { ...lines, reading, definitions, ranked, index };
 }
 
@@ -81,8 +86,8 @@ async function findLines(
   area: Area,
   index: AreaIndex | undefined,
   context: SearchContext,
-): Promise<Lines & { asText: boolean }> {
-  if (!isText) return { hits: [], files: 0, large: [], asText: false };
+): Promise<Matches> {
+  if (!isText) return { hits: [], files: 0, large: [] };
   let files: FoundFile[] | undefined;
   const onDisk = async (literal: boolean) => {
     files ??= await filesIn(area, context);
@@ -90,20 +95,20 @@ async function findLines(
   };
 
   const lines = await (index ? index.lines(source) : onDisk(true));
-  const asText = lines.hits.length > 0;
-  if (asText || !isPattern) return { ...lines, asText };
+  if (lines.hits.length > 0) return { ...lines, text: source };
+  if (!isPattern) return lines;
   try {
-    return { ...(await onDisk(false)), asText };
+    return await onDisk(false);
   } catch (error) {
     if (!(error instanceof BadPattern)) throw error;
-    if (isWords) return { ...lines, asText };
+    if (isWords) return lines;
     const cause = `No line holds that text, and it is no regular expression: ${error.message}`;
     throw new AgencyError('invalid', cause);
   }
 }
 
 /** Gives nothing if the work fails or takes longer. */
-async function within<Result>(
+async function inTime<Result>(
   limitMs: number,
   context: SearchContext,
   work: (context: SearchContext) => Promise<Result>,
@@ -113,7 +118,8 @@ async function within<Result>(
   try {
     return await work({ ...context, signal: AbortSignal.any([context.signal, impatience.signal]) });
   } catch {
-    return context.signal.throwIfAborted() as undefined;
+    context.signal.throwIfAborted();
+    return undefined;
   } finally {
     clearTimeout(timer);
   }

@@ -2,25 +2,33 @@ import type { LineHit } from '../../memory/matches.ts';
 import type { SearchHit } from '../../protocol/index-methods.ts';
 import { clip } from '../../protocol/text.ts';
 import type { Findings } from './hybrid.ts';
+import { KEYWORD } from './query.ts';
 
 const LINE_CHARACTERS = 160;
 
-const KEYWORD =
-  /\b(?:function\*?|class|def|func(?: \([^()]*\))?|fn|fun|interface|type|struct|enum|trait|module|const|let|var|val|define) +/;
+/** Fewer words than this often stand side by side by chance. */
+const QUOTATION_WORDS = 4;
+
+const PROSE = {
+  file: /\.(?:mdx?|rst|txt|adoc)$/i,
+  line: /^\s*(?:#[\s:]|\/[/*]|\*\s|""")|`[~.\w]{0,80}$/,
+};
 /** Some patterns hold the keyword themselves. */
 const DEFINES = { before: new RegExp(`${KEYWORD.source}$`), at: new RegExp(`^${KEYWORD.source}`) };
 
 /**
- * Lines that define something come first, and those that have a name only as part of a longer one
- * last. Among equals, the files of the best blocks go before the others.
+ * Definitions come first, then other code, then comments and documents, and last the lines that have
+ * a name only as part of a longer one. Among equals, the files of the best blocks go first.
  */
-export function inOrder(
-  { hits, reading, definitions, ranked }: Findings,
-  query: string,
-): LineHit[] {
+export function inOrder({ hits, text = '', reading, definitions, ranked }: Findings): LineHit[] {
   const isPart = ({ before, after }: LineHit) =>
-    reading.isName && /[\w$]/.test(before.slice(-1) + after.charAt(query.length));
-  const tierOf = (hit: LineHit) => (isPart(hit) ? 2 : 0) + (isDefinition(hit) ? 0 : 1);
+    reading.name &&
+    /[\w$]/.test(before.slice(-1) + (/\w$/.test(text) ? after.charAt(text.length) : ''));
+  const tierOf = (hit: LineHit) => {
+    if (isPart(hit)) return 3;
+    if (PROSE.file.test(hit.path) || PROSE.line.test(hit.before)) return 2;
+    return isDefinition(hit) ? 0 : 1;
+  };
   const files = new Set([...definitions, ...ranked, ...hits].map(({ path }) => path));
   const places = new Map([...files].map((path, place) => [path, place]));
   return hits
@@ -29,11 +37,18 @@ export function inOrder(
     .map(({ hit }) => hit);
 }
 
+/** Whether the matching lines are what was asked for, and not just lines that touch on a topic. */
+export function areTheAnswer({ hits, text, reading, definitions }: Findings): boolean {
+  if (hits.length === 0) return false;
+  if (!reading.isWords || definitions.length > 0 || hits.some(isDefinition)) return true;
+  return (text ?? '').split(/\s+/).length >= QUOTATION_WORDS;
+}
+
 export function holds(block: SearchHit, { path, line }: LineHit): boolean {
   return block.path === path && block.start_line <= line && line <= block.end_line;
 }
 
-export function isDefinition({ before, after }: LineHit): boolean {
+function isDefinition({ before, after }: LineHit): boolean {
   return DEFINES.before.test(before.slice(-LINE_CHARACTERS)) || DEFINES.at.test(after);
 }
 

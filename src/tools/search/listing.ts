@@ -4,52 +4,43 @@ import type { SearchHit } from '../../protocol/index-methods.ts';
 import { clip, listed, plural } from '../../protocol/text.ts';
 import type { ToolResult } from '../../protocol/tools.ts';
 import type { Findings } from './hybrid.ts';
-import { excerpt, holds, inOrder, isDefinition } from './lines.ts';
+import { areTheAnswer, excerpt, holds, inOrder } from './lines.ts';
 
 export const LIMIT = { blocks: 8, lines: 15, most: 300 };
-/** Of blocks that come beside what was asked for. */
-const FEW = 3;
+/** Of what comes beside what was asked for. */
+const FEW = { blocks: 3, lines: 3 };
 const MAX_DEFINITIONS = 5;
-const MAX_FILES_NAMED = 10;
+const MAX_FILES_NAMED = 8;
 const MAX_RECORDED = 5;
 const DETAIL_CHARACTERS = 120;
 
 type Listing = Pick<ToolResult, 'output' | 'hits'>;
 
-/** What a model is told: definitions, matching lines by file, what is left out, and other blocks. */
-export function listFindings(findings: Findings, query: string, limit = LIMIT.lines): Listing {
-  const { reading, asText, files, large } = findings;
-  const definitions = findings.definitions.slice(0, Math.min(limit, MAX_DEFINITIONS));
-  const all = inOrder(findings, query);
-  const lines = all.filter((hit) => !definitions.some((block) => isHeadOf(block, hit)));
-  const shown = lines.slice(0, limit);
-  const isFound = all.length + definitions.length > 0;
-  const blocks = blocksToShow(findings, isFound);
+/** What a model is told: the answer first, and a little of what else the query may have meant. */
+export function listFindings(findings: Findings, query: string, limit?: number): Listing {
+  const { reading, hits, text, files, ranked, large } = findings;
+  const definitions = findings.definitions.slice(0, Math.min(limit ?? Infinity, MAX_DEFINITIONS));
+  const isExact = definitions.length > 0 || areTheAnswer(findings);
+  const room = limit ?? (isExact || ranked.length === 0 ? LIMIT.lines : FEW.lines);
+  const lines = inOrder(findings).filter((hit) => !definitions.some((each) => isHeadOf(each, hit)));
+  const shown = lines.slice(0, room);
 
-  const lacksMatch = !isFound && (!reading.isWords || blocks.length === 0);
+  const isAbsent = !isExact && hits.length === 0 && !(reading.isWords && ranked.length > 0);
+  const blocks = isExact ? [] : ranked.slice(0, isAbsent ? FEW.blocks : undefined);
   const output = [
+    isAbsent && (reading.isText ? `No match in ${plural(files, 'file')}.` : 'No match.'),
+    isAbsent && blocks.length > 0 && 'Nearest:',
     ...definitions.map((block) => describe(block, [block.signature, block.summary])),
-    ...listLines(shown),
-    lines.length > limit && listOthers(lines, limit, all.length === MAX_HITS),
-    asText && reading.isPattern && '[Found as text. Inside (?:…) it is a regular expression.]',
-    lacksMatch && (reading.isText ? `No match in ${plural(files, 'file')}.` : 'No match.'),
-    (isFound || lacksMatch) && blocks.length > 0 && 'Related:',
     ...blocks.map((block) => describe(block, [block.summary || gistOf(block, query)])),
-    large.length > 0 &&
-      (isFound || lacksMatch) &&
-      `[Too large to search: ${listed(large, ', ', 3)}]`,
+    ...listLines(shown),
+    lines.length > room && listOthers(lines, room, hits.length === MAX_HITS),
+    text && reading.isPattern && '[Found as text. Inside (?:…) it is a regular expression.]',
+    large.length > 0 && (isExact || isAbsent) && `[Too large to search: ${listed(large, ', ', 3)}]`,
   ];
-  const hits = [...definitions, ...shown.map(asPlace), ...blocks]
+  const places = [...definitions, ...blocks, ...shown.map(asPlace)]
     .slice(0, MAX_RECORDED)
     .map(({ path, start_line, end_line, name }) => ({ path, start_line, end_line, name }));
-  return { output: output.filter(Boolean).join('\n'), hits };
-}
-
-function blocksToShow({ reading, ranked, hits }: Findings, isFound: boolean): SearchHit[] {
-  if (!isFound) return reading.isWords ? ranked : ranked.slice(0, FEW);
-  // Words that some line happens to hold may still have been a question.
-  if (!reading.isWords || hits.some(isDefinition)) return [];
-  return ranked.slice(0, FEW).filter((block) => !hits.some((hit) => holds(block, hit)));
+  return { output: output.filter(Boolean).join('\n'), hits: places };
 }
 
 /** Whether the line says no more than the signature that is shown anyway. */

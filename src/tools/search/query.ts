@@ -1,6 +1,10 @@
 /** With none of these, a query is a name, a call or a sentence, even if it has dots and brackets. */
 const REGEX_SIGNS = /[\\^$*+?|[{]/;
 const NAME = /^[\p{L}_$][\p{L}\p{N}_$]*(?:(?:\.|::|#|->)[\p{L}_$][\p{L}\p{N}_$]*)*[!?]?$/u;
+/** What stands before a name where it is defined. */
+export const KEYWORD =
+  /\b(?:function\*?|class|def|func(?: \([^()]*\))?|fn|fun|interface|type|struct|enum|trait|module|const|let|var|val|define) +/;
+const AROUND_NAME = new RegExp(`^(?:(?:export|async|pub) )*${KEYWORD.source}|\\($`, 'g');
 const WORD = /^\p{L}[\p{L}\p{N}'_-]*[,.:;?!]?$/u;
 /** These scripts put no spaces between words. */
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u;
@@ -10,24 +14,26 @@ const MAX_LINE_CHARACTERS = 1000;
 export interface Reading {
   /** Something that one line of a file could hold. */
   isText: boolean;
-  isName: boolean;
+  /** Whose definitions are wanted, as in `total`, `total(` and `def total`. With dots between its parts. */
+  name?: string;
   isPattern: boolean;
   isWords: boolean;
 }
 
 export function readingOf(query: string): Reading {
   if (query.length > MAX_LINE_CHARACTERS || /[\r\n]/.test(query)) {
-    return { isText: false, isName: false, isPattern: false, isWords: true };
+    return { isText: false, isPattern: false, isWords: true };
   }
   const parts = query.trim().split(/\s+/);
   const words = parts.filter((part) => WORD.test(part)).length;
   const isWords = UNSPACED.test(query) || (words >= 2 && words * 2 >= parts.length);
   const isPattern = REGEX_SIGNS.test(isWords ? query.replace(/\?\s*$/, '') : query);
-  return { isText: true, isName: !isWords && NAME.test(query), isPattern, isWords };
+  const bare = query.replace(AROUND_NAME, '');
+  const name = NAME.test(bare) && !UNSPACED.test(bare) ? bare.replace(/::|#|->/g, '.') : undefined;
+  return { isText: true, name, isPattern, isWords };
 }
 
 /** Whether a block's dotted name ends in the one that was asked for. Lower case matches any case. */
-export function isNamed(name: string, query: string): boolean {
-  const wanted = `.${query.replace(/::|#|->/g, '.')}`;
-  return `.${query === query.toLowerCase() ? name.toLowerCase() : name}`.endsWith(wanted);
+export function isNamed(name: string, wanted: string): boolean {
+  return `.${wanted === wanted.toLowerCase() ? name.toLowerCase() : name}`.endsWith(`.${wanted}`);
 }
