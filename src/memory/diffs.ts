@@ -76,7 +76,7 @@ export function parseDiff(raw: string): Diff | undefined {
 }
 
 /** A diff is data: no line of it matters less than another, so files are shown whole or not at all. */
-export function digestDiff({ lines, files }: Diff, ref: string) {
+export function digestDiff({ lines, files }: Diff, ref?: string) {
   const whole = lines.join('\n');
   if (whole.length <= BUDGET_CHARACTERS) return { text: whole, partial: false };
 
@@ -95,13 +95,14 @@ export function digestDiff({ lines, files }: Diff, ref: string) {
   const shown = new Set(listed.filter((file) => fits(textOf(file))));
 
   const unlisted = files.length - listed.length;
+  const way = ` read_log ref "${ref}" has all ${lines.length} lines; give it a file's lines as line_range.`;
   const text = [
     preamble,
     `[A diff of ${plural(files.length, 'file')}, too long to show whole:]`,
     ...listed.map((file) => entryOf(file) + (shown.has(file) ? '' : ' (not shown)')),
     unlisted > 0 && `and ${grouped(unlisted)} more: the pattern "^\\+\\+\\+ " finds them`,
     ...[...shown].map(textOf),
-    `[Not shown: ${plural(files.length - shown.size, 'file')}. read_log ref "${ref}" has all ${lines.length} lines; give it a file's lines as line_range.]`,
+    `[Not shown: ${plural(files.length - shown.size, 'file')}.${ref ? way : ''}]`,
   ];
   return { text: text.filter(Boolean).join('\n'), partial: true };
 }

@@ -1,4 +1,3 @@
-import { digest, withinLineLimit } from '../memory/digest.ts';
 import { isOwnChange, pathsOf } from '../protocol/changes.ts';
 import { messageOf } from '../protocol/errors.ts';
 import { MIB } from '../protocol/limits.ts';
@@ -68,11 +67,17 @@ export async function commandResult(
   { status, note, output: raw, exitCode, until }: CommandEnd,
   intent: CommandIntent,
   context: ToolContext,
+  command?: string,
 ): Promise<ToolResult> {
   const { workspace, ledger } = context;
+  const { digest, withinLineLimit } = await import('../memory/digest.ts');
+  const { showingOf } = await import('./showing.ts');
   const output = workspace.masker.mask(String(withinLineLimit(raw)));
   const ref = nextRef(ledger);
-  const { text, partial } = digest(output, ref);
+  const { text, partial } = digest(output, ref, {
+    succeeded: status === 'ok',
+    shows: command ? showingOf(command) : undefined,
+  });
   // The command has run, so its output and exit code count even if this fails.
   let fault = '';
   const { snapshot, changes } = await changesBy(intent, context, until).catch((error) => {

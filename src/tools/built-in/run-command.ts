@@ -49,7 +49,7 @@ export const runCommand = defineTool({
       async run() {
         const { exit, output } = await run(runnable, timeout_ms, signal);
         const end = describeExit(exit, output, timeout_ms, context);
-        const result = await commandResult(end, intent, context);
+        const result = await commandResult(end, intent, context, command);
         const { lingering, blocked: hosts = [] } = 'code' in exit ? exit : {};
         // A command with opened paths has a sandbox of its own, and the task's lives on.
         const lives = opened.paths.length > 0 ? ledger.lingeringSince : lingering;

@@ -1,0 +1,42 @@
+import type { Unread } from './unread.ts';
+
+/** What went wrong, and where in the project. */
+export interface Detail {
+  message: string[];
+  /** The project's own frames, innermost first. */
+  places: string[];
+  /** The statement at the first of them. */
+  source?: string;
+}
+
+/** A failing case, or a compiler's or linter's complaint about the file `name`. */
+export interface Finding extends Detail {
+  name: string;
+  /** The index of the line at which the log tells of it. */
+  at: number;
+  /** What tells it from others, and is the same in another run, if its name does not. */
+  identity?: string;
+  /** Only complaints have one. */
+  severity?: 'error' | 'warning';
+}
+
+export type Counts = Record<string, number>;
+
+/** All that is known of one tool's output. Digests and the test gate both read by it. */
+export interface Format {
+  kind: string;
+  /** A line by which it is known to have run, besides its totals. */
+  sign?: RegExp;
+  /** The lines that end a run and count its cases. Several add up. */
+  total?: RegExp;
+  /** A line that ends a run in which no case came to be run. */
+  end?: RegExp;
+  /** For totals that are not numbers beside words such as "passed". */
+  count?(totals: string[]): Counts;
+  /** The line that says how long it took, if its totals do not. */
+  time?: RegExp;
+  /** Banners, progress and passed cases. */
+  routine?: RegExp;
+  /** Takes the failures, and any routine that no single line gives away. */
+  read(log: Unread): Finding[];
+}

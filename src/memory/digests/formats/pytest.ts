@@ -1,0 +1,109 @@
+import { groupBy } from '../../../protocol/groups.ts';
+import type { Detail, Finding, Format } from '../format.ts';
+import { ownPlacesIn, tidied, tracebackDetail } from '../frames.ts';
+import type { Block, Unread } from '../unread.ts';
+
+const START = /^=+ test session starts =+$/;
+const TOTAL = /^(?:=+ )?(?:\d+ [a-z ]+(?:, \d+ [a-z ]+)*|no tests ran) in [\d.]+(?:s| seconds)\b/;
+const SECTION = /^(?:={3,} .* ={3,}|!{3,} .* !{3,})$/;
+const CAPTURED = /^-+ Captured (.+?) -+$/;
+const TITLE = /^_+ (?!_ )(?:(ERROR) (?:at \w+ of|collecting) )?(.+?) _+$/;
+const SUMMARY =
+  /^(FAILED|ERROR|SUBFAIL\S*) ([^\s[][^[]*?(?:::[^[]*?|\.py)(?:\[.*?\])?)(?: - (.*))?$/;
+const PROGRESS =
+  /^(?:\[gw\d+\] \[ *\d+%\] (?:FAILED|ERROR) (\S+::.+)|(\S+::.+?) (?:FAILED|ERROR)(?: +\[ *\d+%\])?)$/;
+
+export const pytest: Format = {
+  kind: 'pytest',
+  sign: /^=+ (?:test session starts|FAILURES|short test summary info) =+$/,
+  total: TOTAL,
+  routine:
+    /^=+ [\w ]+ =+$|^platform \w+ -- Python|^(?:rootdir|cachedir|configfile|plugins|testpaths|asyncio|created): |^collect(?:ing|ed) |^\d+ workers \[|^(?:\S+ )?[.FEsxX]+ *\[ *\d+%\]$|^\S+\.py [.FEsxX]+$|^\S+::.* (?:PASSED|SKIPPED|XFAIL|XPASS)\b|^(?:\[gw\d+\] .{7})?(?:PASSED|SKIPPED|XFAIL|XPASS)(?: |$)|^-- Docs: https:/,
+  read(log) {
+    takeInnerSessions(log);
+    log.takeBlocks(/^=+ warnings summary.* =+$/, (line) => SECTION.test(line) || TOTAL.test(line));
+    const reports = takeReports(log);
+    const summaries = log.takeLines(SUMMARY).map(({ head, at }): Finding => {
+      const [line, word, name = '', message] = head;
+      // An error outside a test has no name of its own, so its words stand in.
+      const identity = word === 'ERROR' ? line : undefined;
+      return { name, at, identity, message: message ? [message] : [], places: [] };
+    });
+    const summarized = new Set(summaries.map(({ name }) => name));
+    const others = log.takeLines(PROGRESS).flatMap(({ head, at }) => {
+      const name = head[1] ?? head[2] ?? '';
+      return summarized.has(name) ? [] : { name, at, message: [], places: [] };
+    });
+    return joined([...summaries, ...others], reports);
+  },
+};
+
+/** A test that runs pytest has that run's failures and totals in its captured output. */
+function takeInnerSessions(log: Unread): void {
+  const lastTotal = log.lines.findLastIndex((line) => TOTAL.test(line));
+  let [capturing, start] = [false, -1];
+  for (const [index, line] of log.lines.slice(0, lastTotal).entries()) {
+    if (CAPTURED.test(line)) capturing = true;
+    else if (START.test(line) && capturing && start < 0) start = index;
+    else if (TOTAL.test(line) && start >= 0) {
+      log.lines.fill('', start, index + 1);
+      start = -1;
+    } else if (TOTAL.test(line) || (start < 0 && line.includes('= short test summary'))) {
+      capturing = false;
+    }
+  }
+}
+
+function takeReports(log: Unread): Block[] {
+  const reports: Block[] = [];
+  let start = -1;
+  for (let index = 0; index <= log.lines.length; index++) {
+    const line = log.line(index);
+    if (index < log.lines.length && !SECTION.test(line) && !TOTAL.test(line)) continue;
+    if (start >= 0)
+      for (const report of log.takeBlocks(TITLE, () => false, start, index)) reports.push(report);
+    start = /^=+ (?:FAILURES|ERRORS) =+$/.test(line) ? index : -1;
+  }
+  return reports;
+}
+
+/** A case is named in full by the summary, and explained under a shorter title. */
+function joined(named: Finding[], reports: Block[]): Finding[] {
+  const byTitle = groupBy(reports.toReversed(), ({ head }) => head[2]);
+  const explained = named.map((finding) => {
+    const [path = '', parameters = ''] = finding.name.split(/(?=\[)(.*)/);
+    const title = path.replace(/^.*?::/, '').replaceAll('::', '.') + parameters;
+    const report = byTitle.get(title)?.pop();
+    return report ? { ...finding, at: report.at, ...detailOf(report.body) } : finding;
+  });
+  const unnamed = [...byTitle.values()].flat().map(({ head, at, body }) => {
+    return { name: head[2] ?? '', at, ...detailOf(body) };
+  });
+  // Doctests and plug-ins title their reports in ways of their own.
+  const bare = explained.filter((finding, index) => finding === named[index]);
+  if (bare.length !== unnamed.length) return [...explained, ...unnamed];
+  unnamed.sort((a, b) => b.at - a.at);
+  return explained.map((finding, index) =>
+    finding === named[index] ? { ...finding, ...unnamed.pop(), name: finding.name } : finding,
+  );
+}
+
+function detailOf(body: string[]): Detail {
+  const captured = body.findIndex((line) => CAPTURED.test(line));
+  const trace = captured < 0 ? body : body.slice(0, captured);
+  const printed = tidied(body.slice(trace.length)).map((line) => line.replace(CAPTURED, '[$1]'));
+  const errors = tidied(trace.flatMap((line) => /^E( .*)/.exec(line)?.[1] ?? []));
+  if (errors.length === 0) {
+    const detail = tracebackDetail(trace);
+    return { ...detail, message: [...detail.message, ...printed] };
+  }
+  const places = ownPlacesIn(
+    trace.filter((line) => /^[^\sE>]\S*:\d+:(?: in \S+| \w+)?$/.test(line)),
+  );
+  const statement = trace.find((line) => line.startsWith('> '));
+  return {
+    message: [...errors, ...printed],
+    places: places.reverse(),
+    source: places.length === 1 ? statement?.slice(1).trim() : undefined,
+  };
+}

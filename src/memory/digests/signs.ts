@@ -1,0 +1,44 @@
+export const FAILURE_WORD =
+  /\bnot ok\b|\bfail(?:ed|ure|ing|s)?\b|(?:error|exception)\b|\bpanic|\bfatal\b|\bassert|traceback|segmentation fault|^E {2}|[✖✗✘✕×●❌]/i;
+export const PASS = /^\s*(?:ok\b|[✓✔√]|# Subtest:|(?:--- )?PASS\b|=== RUN)|\bPASSED\b|\.\.\. ok$/;
+const NO_FAILURES = /\b0 (?:fail|error)\w*|\b(?:fail|error)\w*[:= ]+0\b/gi;
+
+/** How a program dies. */
+export const CRASH =
+  /^(?:panic: |fatal error: |Bail out!|INTERNALERROR|FATAL ERROR: |Killed$|Terminated$)|Segmentation fault|\(core dumped\)|Fatal Python error|has overflowed its stack|ERROR: \w+Sanitizer/;
+
+/** How CI says that a step has failed. */
+export const FAILED_STEP =
+  /^The command .*(?:exited with [1-9]\d*\.|failed and exited with \d+ during .*)$|^##\[error\](?:.* exit(?:ed with)? code|The operation was canceled|The job )|^ERROR: Job failed|^Exited with code (?:exit status )?[1-9]|^ERROR: script returned exit code|^No output has been received in the last|^The job exceeded the maximum/;
+
+/** How compilers and build tools say that they failed. */
+export const FAILED_BUILD =
+  /^\S+: (?:fatal )?error\b|^error(?:\[E\d+\]|:) |^npm (?:ERR!|error) |^g?make(?:\[\d+\])?: \*\*\* |BUILD FAIL|^\[ERROR\] Failed to execute|^##\[error\]|ELIFECYCLE|: command not found$/;
+
+export const EXCEPTION =
+  /^\s*Traceback \(most recent call last\)|^thread '.*panicked at |^(?:Uncaught |[\w.]+\.)?(?:[A-Z]\w*)?(?:Error|Exception)(?: \[\w+\])?: /;
+
+/** How test runners mark a failed case, or count such. */
+export const FAILED_CASE =
+  /^\s*(?:not ok \d(?!.*# (?:TODO|SKIP))|(?:--- )?FAIL(?:ED)?(?:[:\s]|$)|[✖✗✘✕×❌] )|^E {3}|\.\.\. FAILED$|\b[1-9]\d* (?:failed|failing)(?:$|[,;]| in \d| \|)/;
+
+const OTHER_SIGNS =
+  /^\s*File "[^"]+", line \d+, in |^\s+at \S.*(?::\d+:\d+\)?|\.\w+:\d+\)|:line \d+)$|^\s+from \S+:\d+:in |^#\d+ \S+\(\d+\): |^\[ERROR\] |^ERROR: /;
+
+const FAILED_RUN = [CRASH, FAILED_STEP, FAILED_BUILD, EXCEPTION, FAILED_CASE, OTHER_SIGNS];
+
+/** Whether a failed run prints such a line. Prose that speaks of failures has none. */
+export function showsFailedRun(line: string): boolean {
+  return FAILED_RUN.some((sign) => sign.test(line));
+}
+
+/** Whether a line speaks of a failure at all. */
+export function isFailure(line: string): boolean {
+  const speaks = (text: string) => FAILURE_WORD.test(text) || text.includes('FAIL');
+  return speaks(line) && !PASS.test(line) && speaks(line.replace(NO_FAILURES, ''));
+}
+
+/** What is the same in lines that differ only in their numbers. */
+export function shapeOf(line: string): string {
+  return line.replace(/\b[\da-f]{7,}\b|\d+/g, '0');
+}

@@ -1,0 +1,53 @@
+import { isFrame } from './frames.ts';
+import {
+  CRASH,
+  EXCEPTION,
+  FAILED_BUILD,
+  FAILED_CASE,
+  FAILED_STEP,
+  isFailure,
+  PASS,
+} from './signs.ts';
+
+/** How the tools of many languages begin to tell of one failure. */
+const CASE_TITLE =
+  /^\s*(?:\d+\) \S|● |_{3,} \S.* _{3,}$|---- .* ----$)|^\s*(?:Failures?|Errors?|Failed tests|Failing tests|Offenses):$|\bFAILED\b|^\s*(?:not ok |(?:--- )?FAIL:|(?:FAIL|ERROR)(?::| in) \S+ ?\(|# +Failed test|\* What went wrong|CMake Error|\*\* \(\w|rake aborted!|! \w+ Error|(?:PHP )?(?:Fatal|Parse) error)|\[FAIL\]/;
+const LEVEL =
+  /^\W*(?:error|fatal|err)\b|\b(?:ERROR|FATAL|FAILURE)\b|\berror(?: \w+)?:|\w(?:Error|Exception)\b/i;
+const TROUBLE =
+  /\b(?:cannot|can't|could ?n[o']t|unable to|not found|no such|undefined|unexpected|expected|missing|invalid|denied|refused|timed? ?out|aborted|unknown|mismatch|does not|not (?:be )?\w+ed)\b/i;
+const PLACE = /\w\.\w+[:(]\d+|^\s*\d+:\d+\s/;
+const WARNING = /\bwarn(?:ing)?\b|deprecat/i;
+const PROGRESS =
+  /^\W*(?:\[?INFO\]? )?(?:Download(?:ing|ed)|Compiling|Installing|Fetching|Collecting|Unpacking|Setting up|Selecting|Preparing|Using|Get:\d|Hit|Ign|Resolving|Requirement already|Building|Checking|Receiving|remote:)\b/;
+/** What build tools say after any failure. */
+const EPILOGUE =
+  /^npm (?:ERR!|error)|^make.*(?:Leaving|Entering) directory|^\[ERROR\]\s*(?:$|To see|Re-run|For more|\[Help|After corr|-> \[Help)|^info Visit|^Done\. Your build|^\[INFO\] .*(?:SUCCESS|SKIPPED)/;
+
+/** How surely each sign marks the place where a log explains its failure. They add up. */
+const SIGNS: [shows: (line: string) => boolean, worth: number][] = [
+  [(line) => CASE_TITLE.test(line), 20],
+  [(line) => CRASH.test(line), 10],
+  [(line) => EXCEPTION.test(line.trimStart()), 10],
+  [(line) => FAILED_BUILD.test(line), 5],
+  [(line) => FAILED_CASE.test(line), 3],
+  [(line) => LEVEL.test(line) && isFailure(line), 1.5],
+  [(line) => line.startsWith('@@ '), 1],
+  [(line) => TROUBLE.test(line), 0.5],
+  [isFailure, 0.4],
+  [(line) => isFrame(line) || PLACE.test(line), 0.25],
+];
+
+/** From here on, a line is taken to tell of a failure. */
+export const ALARMING = 1.9;
+
+export function isRoutine(line: string): boolean {
+  return PASS.test(line) || PROGRESS.test(line) || EPILOGUE.test(line);
+}
+
+/** What a line says by itself of a failure's cause. */
+export function worthOf(line: string): number {
+  if (isRoutine(line) || FAILED_STEP.test(line)) return 0;
+  const worth = SIGNS.reduce((sum, [shows, more]) => sum + (shows(line) ? more : 0), 0);
+  return WARNING.test(line) ? worth / 2 : worth;
+}
