@@ -45,8 +45,8 @@ const englishOnly = {
 const serverApart = {
   name: 'server-apart',
   setup(build) {
-    build.onResolve({ filter: /^\.\/server\/server\.ts$/ }, () => ({
-      path: './server.js',
+    build.onResolve({ filter: /^\.\/(server\/server|memory\/digest)\.ts$/ }, ({ path }) => ({
+      path: `./${basename(path, '.ts')}.js`,
       external: true,
     }));
   },

@@ -1,6 +1,7 @@
 /** The server, and the programs that it starts, by their names in `dist`. */
 const SERVER = {
   server: 'src/server/server.ts',
+  digest: 'src/memory/digest.ts',
   'linux-init': 'src/workspace/sandbox/linux-init.ts',
 };
 

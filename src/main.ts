@@ -8,6 +8,7 @@ const home = localHome(process.env.AGENCY_HOME);
 void runCli({
   home,
   serveCommand: [process.execPath, import.meta.filename, 'serve'],
+  digestLog: async (log) => (await import('./memory/digest.ts')).digestLog(log),
   async serve(port) {
     // From Node 22 on, the server is then compiled once instead of at every start.
     module.enableCompileCache?.(join(home.stateDirectory, 'compiled'));

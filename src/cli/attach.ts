@@ -1,11 +1,13 @@
 import type { StreamItem } from '../protocol/events.ts';
 import { onlyReads } from '../protocol/intents.ts';
+import type { Snapshot } from '../protocol/snapshot-methods.ts';
 import type { TaskRecord } from '../protocol/task.ts';
 import { foldRecord } from '../protocol/task-record.ts';
-import { shortId } from '../protocol/text.ts';
+import { grouped, shortId } from '../protocol/text.ts';
 import { type Context, EXIT, wantsJson } from './context.ts';
 import { JobFollower } from './jobs.ts';
 import { Prompter } from './questions.ts';
+import { describeRows, pastRows } from './snapshot.ts';
 import { sayJson } from './terminal.ts';
 import { Transcript } from './transcript.ts';
 
@@ -14,8 +16,30 @@ export type Attachable = Pick<TaskRecord, 'task_id' | 'intent' | 'last_seq' | 'a
 const QUESTIONS: StreamItem['type'][] = ['human.approval.required', 'child.waiting'];
 const ANSWERS: StreamItem['type'][] = ['human.approval.resolved', 'task.stopping'];
 
+/** Tells of a task's past in short, and follows it from there. */
+export function takeOver(context: Context, snapshot: Snapshot): Promise<number> {
+  const { task_id, title, cursor, under_way } = snapshot;
+  const summary = describeRows({
+    Task: `${shortId(task_id)}: ${title}`,
+    ...pastRows(snapshot),
+    Summary: snapshot.status === 'succeeded' && snapshot.summary,
+    Replay: `agency watch ${shortId(task_id)} --after 0 shows all ${grouped(cursor)} events so far`,
+  });
+  return attach(context, snapshot, cursor, { summary, under_way });
+}
+
+/** What stands in for the events up to a cursor. */
+interface Past extends Pick<Snapshot, 'under_way'> {
+  summary: string;
+}
+
 /** Follows a task until it ends, needs a person who is not there, or Ctrl+C. Returns the exit code. */
-export async function attach(context: Context, task: Attachable, after = 0): Promise<number> {
+export async function attach(
+  context: Context,
+  task: Attachable,
+  after = 0,
+  past?: Past,
+): Promise<number> {
   const { client, env } = context;
   const { task_id } = task;
   const json = wantsJson(context);
@@ -46,15 +70,19 @@ export async function attach(context: Context, task: Attachable, after = 0): Pro
     return true;
   };
 
+  const show = async (item: StreamItem) => {
+    await jobs.before(item);
+    transcript.add(item);
+  };
+
   try {
+    if (past) transcript.note(`${past.summary}\n`, 'plain');
+    for (const event of past?.under_way ?? []) await show(event);
     if (await waitsInVain()) return EXIT.waiting;
     for await (const item of client.watch(task_id, { after, signal: detached.signal })) {
       if (ANSWERS.includes(item.type)) prompter.withdraw();
       if (json) sayJson(item);
-      else {
-        await jobs.before(item);
-        transcript.add(item);
-      }
+      else await show(item);
 
       if ('seq' in item) {
         cursor = item.seq;

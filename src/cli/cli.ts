@@ -8,7 +8,7 @@ import { addApprovalCommands } from './commands/approvals.ts';
 import { addAuditCommands } from './commands/audit.ts';
 import { addChangeCommands } from './commands/changes.ts';
 import { addDemoCommand } from './commands/demo.ts';
-import { addDigestCommand } from './commands/digest.ts';
+import { addDigestCommand, type DigestLog } from './commands/digest.ts';
 import { addMemoryCommands } from './commands/memory.ts';
 import { addPermissionCommands } from './commands/permissions.ts';
 import { addPipelinesCommand } from './commands/pipelines.ts';
@@ -30,11 +30,17 @@ export interface Installation {
   serve: Serve;
   /** The command line that does so in another. */
   serveCommand: string[];
+  digestLog: DigestLog;
 }
 
 const USAGE_ERRORS: ErrorKind[] = ['config', 'invalid', 'not_found', 'too_large', 'forbidden'];
 
-export async function runCli({ home, serve, serveCommand }: Installation): Promise<void> {
+export async function runCli({
+  home,
+  serve,
+  serveCommand,
+  digestLog,
+}: Installation): Promise<void> {
   const program = new Command('agency')
     .description('Hand a coding task to AI agents, and walk away.')
     .version(VERSION)
@@ -55,7 +61,7 @@ export async function runCli({ home, serve, serveCommand }: Installation): Promi
   addApprovalCommands(context);
   addPermissionCommands(context);
   addSearchCommands(context);
-  addDigestCommand(context);
+  addDigestCommand(context, digestLog);
   addTraceCommand(context);
   addUsageCommand(context);
   addAuditCommands(context);

@@ -79,8 +79,7 @@ function read(lines: string[], source: Source, { succeeded, shows }: Origin): Re
   const verdict = verdictOf(report, succeeded);
   const reading = { report, verdict, isCi: isCiLog(bare) };
 
-  if (reading.isCi && !isShort(lines))
-    return { ...reading, kept: ciLines(bare, report, verdict, source) };
+  if (reading.isCi) return { ...reading, kept: ciLines(bare, report, verdict, source) };
   if (report.runs.length > 0) {
     const rest = shows ? restAsData(report, lines, source) : restAsPrints(report, source);
     return { ...reading, kept: runLines(report, verdict, rest, source) };
@@ -97,7 +96,10 @@ export function readableLines(raw: string): string[] {
 
 /** Whether a text holds what a failed run printed. One that only speaks of failures does not. */
 export function isFailureLog(raw: string): boolean {
-  return !diffIn(raw) && withoutPrefixes(logLines(raw).map(shortened)).some(showsFailedRun);
+  return (
+    !diffIn(raw) &&
+    withoutPrefixes(logLines(raw).filter(Boolean).map(shortened)).some(showsFailedRun)
+  );
 }
 
 /** Of a flood, keeps the first and last lines, and the failures between them. */

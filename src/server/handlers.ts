@@ -126,7 +126,7 @@ export function createHandlers(runtime: Runtime, host: Host, server: Controls): 
 
     ...memoryHandlers(runtime, host),
 
-    ...snapshotHandlers(runtime, host),
+    ...snapshotHandlers(runtime),
 
     ...indexHandlers(runtime, host),
 

@@ -38,15 +38,13 @@ function rolesOf(node: CommandNode): Role[] {
   if (node.type === 'For' || node.type === 'Subshell' || node.type === 'BraceGroup')
     return rolesIn(node.body.commands);
   if (node.type !== 'Command') return ['runs'];
-  // What goes into a file, as with `cat > a.py <<EOF`, is not shown.
-  if (
-    node.redirects.some(
-      ({ operator, fileDescriptor }) => /^>>?$/.test(operator) && fileDescriptor !== 2,
-    )
-  )
-    return VIEWERS.has(node.name?.value ?? '') ? [] : ['runs'];
   const words = node.args.flatMap((word) => (word.type === 'Word' ? word.value : []));
-  return rolesOfWords([node.name?.value ?? ':', ...words]);
+  const roles = rolesOfWords([node.name?.value ?? ':', ...words]);
+  // What goes into a file, as with `cat > a.py <<EOF`, is not shown.
+  const writes = node.redirects.some(
+    (each) => each.type === 'Redirect' && /^>>?$/.test(each.operator) && !each.descriptor,
+  );
+  return writes ? roles.filter((role) => role === 'runs') : roles;
 }
 
 function rolesOfWords([name = '', ...args]: string[]): Role[] {

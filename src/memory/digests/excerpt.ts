@@ -6,6 +6,8 @@ import { ALARMING, isRoutine, worthOf } from './worth.ts';
 /** Over how many tokens a line's worth fades to a third: after it, before it, and before a step's end. */
 const REACH = { after: 150, before: 60, beforeEnd: 200 };
 const END_WORTH = 5;
+/** Below this, a line is not worth its tokens, even if there is room. */
+const LEAST_HEAT = { dull: 1, other: 0.05 };
 const GAP_TOKENS = 8;
 /** A line is dull if more than this many differ from it only in their numbers. */
 const DULL_REPEATS = 30;
@@ -41,7 +43,7 @@ export function excerptOf(lines: readonly string[], budget: number): Excerpt {
   const kept = new Set<number>();
   let [room, misses] = [budget, 0];
   const warmest = [...rows.entries()]
-    .filter(([, { dull, heat }]) => !dull || heat >= 1)
+    .filter(([, { dull, heat }]) => heat >= (dull ? LEAST_HEAT.dull : LEAST_HEAT.other))
     .sort(([, a], [, b]) => b.heat - a.heat);
   for (const [place, { tokens }] of warmest) {
     const joins = Number(kept.has(place - 1)) + Number(kept.has(place + 1));
@@ -97,7 +99,8 @@ function rowsOf(lines: readonly string[]): Row[] {
 
 function warm(rows: Row[]): void {
   let after = 0;
-  for (const row of rows) {
+  for (const [place, row] of rows.entries()) {
+    if (row.weight > 0 && rows[place - 1]?.weight === 0) after = 0;
     after *= Math.exp(-row.length / REACH.after);
     after = Math.max(after, row.worth) + 0.12 * Math.min(after, row.worth);
     row.heat = after;

@@ -37,6 +37,8 @@ export interface Format {
   time?: RegExp;
   /** Banners, progress and passed cases. */
   routine?: RegExp;
-  /** Takes the failures, and any routine that no single line gives away. */
+  /** Takes the routine that no single line gives away, once all formats have their failures. */
+  tidy?(log: Unread): void;
+  /** Takes the failures. */
   read(log: Unread): Finding[];
 }

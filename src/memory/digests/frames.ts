@@ -8,7 +8,7 @@ const PLACE = /(?:^|[\s(])(?:file:\/\/)?(?:\.\/)?((?:[A-Z]:)?[^\s():]+\.\w+:\d+)
 const PATH_WITH_SPACES = /\((?:file:\/\/)?(\/[^():]+\.\w+:\d+)/;
 /** The code of runners, runtimes and libraries. */
 const FOREIGN =
-  /node_modules[/\\]|[\s(]node:|[\s(]internal\/|(?:site|dist)-packages[/\\]|[/\\]lib(?:64)?[/\\]python\d|<frozen |\/rustc\/|\.cargo\/registry|\/go[\d.]*\/(?:\w+\/)?src\/(?:testing|runtime|reflect|time|sync|internal|net|os)\/|\/pkg\/mod\/|_testmain\.go|\/gems\/|\bat (?:\S+\/)?(?:javax?|jdk|sun|kotlin|scala|junit|org\.(?:junit|testng|assertj|hamcrest|mockito|opentest4j|gradle|springframework|apache\.maven))\./;
+  /node_modules[/\\]|[\s(]node:|[\s(]internal\/|(?:site|dist)-packages[/\\]|[/\\]lib(?:64)?[/\\]python\d|<frozen |\/bin\/py\.?test"|\/rustc\/|\.cargo\/registry|\/go[\d.]*\/(?:\w+\/)?src\/(?:testing|runtime|reflect|time|sync|internal|net|os)\/|\/pkg\/mod\/|_testmain\.go|\/gems\/|\bat (?:\S+\/)?(?:javax?|jdk|sun|kotlin|scala|junit|org\.(?:junit|testng|assertj|hamcrest|mockito|opentest4j|gradle|springframework|apache\.maven))\./;
 /** Source with numbers in its margin, and what points into it. */
 const LISTING = /^\s*(?:> *)?\d* ?[|│](?: |$)|^\s*[\^~]+$|^\s+\.\.\. \d+ more$/;
 
@@ -17,7 +17,8 @@ export function isFrame(line: string): boolean {
 }
 
 export function isForeignFrame(line: string): boolean {
-  return (isFrame(line) || /^\s*File .*, line \d+ in /.test(line)) && !ownPlaceIn(line);
+  const frame = line.replace(/^# /, '');
+  return (isFrame(frame) || /^\s*File .*, line \d+ in /.test(frame)) && FOREIGN.test(frame);
 }
 
 /** The file and line that a frame names, if they are the project's. */
@@ -60,9 +61,9 @@ export function tracebackDetail(body: readonly string[]): Detail {
   return { ...detail, message: tidied(detail.message), places: detail.places.reverse() };
 }
 
-/** Without blank lines, and without the indentation of the first. */
+/** Without blank lines, and without the first line's indentation where they have it. */
 export function tidied(lines: readonly string[]): string[] {
   const filled = lines.filter((line) => line.trim());
   const margin = indentOf(filled[0] ?? '');
-  return filled.map((line) => line.slice(Math.min(margin, indentOf(line))));
+  return filled.map((line) => (indentOf(line) < margin ? line : line.slice(margin)));
 }

@@ -60,7 +60,10 @@ export function readReport(lines: readonly string[], anyFormat = false): Report 
     const cutShort = Boolean(format.total) && !counts && !has(format.end);
     return { kind: format.kind, findings, counts, seconds, cutShort };
   });
-  for (const { format } of read) take(format.routine);
+  for (const { format } of read) {
+    take(format.routine);
+    format.tidy?.(rest);
+  }
   // What npm says before it runs a script.
   rest.takeBlocks(/^> \S+@\S+ \S+/, (line) => !line.startsWith('> '));
   return { runs, rest };
@@ -75,7 +78,7 @@ export function verdictOf(report: Report, succeeded?: boolean): Verdict {
   const { runs, rest } = report;
   const shows = (...signs: RegExp[]) =>
     rest.lines.some((line) => signs.some((sign) => sign.test(line)));
-  const counts = runs.flatMap((run) => run.counts ?? []);
+  const counts = runs.map((run) => run.counts ?? {});
   if (succeeded === false || failuresOf(report).length > 0 || counts.some(countsFailures))
     return 'failed';
   // A passing test may print any of these.

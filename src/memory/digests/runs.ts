@@ -48,7 +48,9 @@ function unexplained({ rest }: Report, lines: readonly string[]): number[] {
 
 /** Prints are whole if they are few, since someone may have put them there to be read. */
 export function restAsPrints(report: Report, source: Source): string[] {
-  const lines = report.rest.lines.map((line) => (isForeignFrame(line) ? '' : line));
+  const { rest } = report;
+  for (const [index, line] of rest.lines.entries()) if (isForeignFrame(line)) rest.take(index);
+  const { lines } = rest;
   const all = unexplained(report, lines).map((index) => lines[index] ?? '');
   if (all.length <= BUDGETS.wholeRest && tokensInAll(all) <= BUDGETS.wholeRest) return all;
   return excerptLines(excerptOf(lines, BUDGETS.rest), lines, source);

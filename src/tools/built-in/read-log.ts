@@ -1,6 +1,5 @@
 import { runInNewContext } from 'node:vm';
 import * as z from 'zod';
-import { readableLines } from '../../memory/digest.ts';
 import { boundsOf, pageOf } from '../../memory/lines.ts';
 import { codeOf } from '../../protocol/errors.ts';
 import { clip } from '../../protocol/text.ts';
@@ -34,12 +33,15 @@ export const readLog = defineTool({
       const known = [...ledger.logs.keys()].join(', ') || 'none: all output so far was shown whole';
       throw new Error(`There is no log "${ref}". Logs of this task: ${known}.`);
     }
+    const { readableLines } = await import('../../memory/digest.ts');
     const lines = readableLines(text);
-    return answer({
-      output: pattern ? search(lines, pattern, line_range) : pageOf(lines, line_range),
-    });
+    return answer({ output: pageOrMatches(lines, line_range, pattern) });
   },
 });
+
+export function pageOrMatches(lines: string[], range?: string, pattern?: string): string {
+  return pattern ? search(lines, pattern, range) : pageOf(lines, range);
+}
 
 function search(lines: string[], pattern: string, range?: string): string {
   const { first, last } = boundsOf(lines, range);

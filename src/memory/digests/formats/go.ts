@@ -51,7 +51,7 @@ function readPackage(log: Unread, start: number, end: number): Finding[] {
   const last = findings.at(-1);
   if (crash && last && last.at + 1 === panic.at) Object.assign(last, crash);
   else if (crash || findings.length === 0) {
-    const detail = crash ?? { message: why ? [why] : [], places: [] };
+    const detail = crash ?? { message: [], places: [] };
     findings.push({
       name: [path ?? 'panic', why].join(' ').trim(),
       at: panic?.at ?? end,

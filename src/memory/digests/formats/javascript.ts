@@ -11,6 +11,7 @@ export const jest: Format = {
   total: /^Tests: +\d+ .*total$/,
   time: /^Time: +[\d.]+ ?m?s/,
   routine: /^ ?(?:PASS|FAIL) +\S|^(?:Test Suites|Snapshots): |^Ran all test suites|^ {2}● Console$/,
+  tidy: takeTree,
   read(log) {
     log.takeBlocks(/^Summary of all failing tests$/, (line) => line.startsWith('Test Suites: '));
     const findings: Finding[] = [];
@@ -26,7 +27,6 @@ export const jest: Format = {
       const name = title === 'Test suite failed to run' && file ? file : title;
       findings.push({ name, at, ...stackDetail(body) });
     }
-    if (log.lines.some((line) => line.startsWith('Test Suites: '))) takeTree(log);
     return findings;
   },
 };
@@ -60,6 +60,7 @@ export const mocha: Format = {
   kind: 'mocha',
   total: /^ {2}\d+ (?:passing \(\d+\w+\)|failing|pending)$/,
   routine: /^ {2}[․.,!]+$/,
+  tidy: takeTree,
   read(log) {
     const findings: Finding[] = [];
     for (let at = 0; at < log.lines.length; at++) {
@@ -82,7 +83,6 @@ export const mocha: Format = {
         message: withOneDiff(message),
       });
     }
-    if (log.lines.some((line) => mocha.total?.test(line))) takeTree(log);
     return findings;
   },
 };

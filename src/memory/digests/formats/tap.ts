@@ -42,7 +42,10 @@ function yamlDetail(body: string[]): Detail {
   for (const line of tidied(body)) {
     if (line === '...') break;
     const key = /^(\w+):/.exec(line)?.[1];
-    if (key) fields.set(key, (field = []));
+    if (key) {
+      field = [];
+      fields.set(key, field);
+    }
     field.push(line);
   }
   const textOf = (key: string) =>

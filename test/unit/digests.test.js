@@ -1,0 +1,332 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { countTokens } from '../../bench/tokens.js';
+import { digest, digestLog, withinLineLimit } from '../../src/memory/digest.ts';
+import { showingOf } from '../../src/tools/showing.ts';
+
+/** What the real tools printed for small projects, each with a few failures. */
+const FOLDER = new URL('tool-outputs/', import.meta.url);
+const output = (name) => readFileSync(new URL(`${name}.txt`, FOLDER), 'utf8');
+const read = (text) => digestLog(Buffer.from(text));
+const lines = (count, line) => Array.from({ length: count }, (_, i) => line(i + 1)).join('\n');
+const word = (i) => i.toString(26).replace(/\d/g, (digit) => 'qrstuvwxyz'[digit]);
+
+/** The first line of the digest, and one of its failures: name, words of its message, and place. */
+const CASES = {
+  pytest: [
+    'pytest: 3 failed, 1 error, 40 passed, 1 skipped in 0.04 s',
+    4,
+    'test_calc.py::TestParse::test_bad',
+    'JSONDecodeError',
+    'calc.py:5',
+  ],
+  'pytest-collect': [
+    'pytest: 1 error in',
+    1,
+    'broken_test.py',
+    "No module named 'nope'",
+    'broken_test.py:1',
+  ],
+  unittest: [
+    'unittest: 2 failed, 1 error, 4 run in',
+    3,
+    'test_parse (ut_calc.T.test_parse)',
+    'JSONDecodeError',
+    '/project/calc.py:5',
+  ],
+  jest: [
+    'jest: 3 failed, 20 passed in 0.321 s',
+    4,
+    './b.jest.js',
+    'Cannot find module',
+    'b.jest.js:1',
+  ],
+  mocha: [
+    'mocha: 3 failed, 20 passed in 0.058 s',
+    3,
+    'calc add adds two numbers',
+    '+   a: -1',
+    'a.mocha.js:5',
+  ],
+  vitest: [
+    'vitest: 3 failed, 1 error, 21 passed in 0.489 s',
+    5,
+    'Unhandled Rejection',
+    'stray',
+    'c.test.mjs:1',
+  ],
+  tap: [
+    'tap: 3 failed, 1 cancelled, 20 passed in 0.322 s',
+    4,
+    'parses',
+    'SyntaxError: Expected',
+    '/project/calc.js:1',
+  ],
+  spec: [
+    'node:test: 3 failed, 1 cancelled, 20 passed in',
+    4,
+    'is slow',
+    'timed out',
+    'a.node.js:8',
+  ],
+  go: [
+    'go test: 3 packages failed, 1 package passed',
+    6,
+    'ex/d',
+    'TestHang',
+    '/project/d/d_test.go:3',
+  ],
+  'go-v': ['go test: 1 package failed', 3, 'TestTable/neg_one', 'second line', 'a_test.go:5'],
+  cargo: ['cargo test: 3 failed, 1 passed in 0.06 s', 3, 'tests::adds', 'left: -1', 'src/lib.rs:4'],
+  mvn: [
+    'maven: 1 failed, 1 error, 3 run in 0.994 s',
+    2,
+    'app.CalcTest.adds',
+    'expected: <3>',
+    'CalcTest.java:3',
+  ],
+  'mvn-compile': [
+    'maven: no tests ran',
+    1,
+    '/project/src/main/java/app/Calc.java',
+    'variable c',
+    '/project/src/main/java/app/Calc.java:1:71',
+  ],
+  tsc: ['tsc: 4 errors', 4, 'bad.ts', "types of 'x.y'", 'bad.ts:2:40'],
+  'tsc-pretty': ['tsc: 4 errors', 4, 'bad.ts', "types of 'x.y'", 'bad.ts:2:40'],
+  eslint: [
+    'eslint: 2 errors, 1 warning',
+    2,
+    '/project/lint.js',
+    'no-debugger',
+    '/project/lint.js:2:13',
+  ],
+  biome: ['biome: 2 errors, 2 warnings', 2, 'lint.js', 'noDebugger', 'lint.js:2:13'],
+  ruff: ['diagnostics: 2 errors', 2, 'calc.py', 'F401', 'calc.py:1:14'],
+  mypy: ['diagnostics: 1 error', 1, 'calc.py', 'Incompatible types', 'calc.py:6'],
+  clippy: ['diagnostics: 2 errors', 2, 'src/lib.rs', 'unneeded `return`', 'src/lib.rs:1:45'],
+  gcc: ['diagnostics: 1 error, 1 warning', 1, 'a.c', 'undeclared', 'a.c:1:27'],
+};
+
+describe.each(Object.entries(CASES))(
+  'the output of %s',
+  (name, [heading, count, title, words, place]) => {
+    test('gives its counts, and each failure with its message and its place in the project', () => {
+      const { verdict, failures, text } = read(output(name));
+      expect([verdict, failures.length]).toEqual(['failed', count]);
+      expect(failures).toContainEqual(
+        expect.objectContaining({ name: title, message: expect.stringContaining(words), place }),
+      );
+      for (const part of [`FAILED. ${heading}`, words, place]) expect(text).toContain(part);
+      expect(text).not.toMatch(/passes 1|node_modules|\/rustc\/|org\.junit|read_log/);
+      if (output(name).includes('DEBUG')) expect(text).toContain('DEBUG');
+    });
+
+    test.each([
+      ['2030-01-02T03:04:05.1234567Z '],
+      ['test (20)\tRun the tests\t2030-01-02T03:04:05.1234567Z '],
+      ['03:04:05  '],
+      ['web:test: '],
+    ])('is read alike with %j before each line, and CRLF', (prefix) => {
+      const stamped = output(name).trimEnd().replace(/^/gm, prefix).replaceAll('\n', '\r\n');
+      expect(read(`\ufeff${stamped}`).failures).toEqual(read(output(name)).failures);
+    });
+  },
+);
+
+test('a log of all those tools has the failures of each', () => {
+  const namesIn = (text) =>
+    read(text)
+      .failures.map(({ name }) => name)
+      .sort();
+  const all = Object.keys(CASES).map(output);
+  expect(namesIn(all.join('\n'))).toEqual(all.flatMap(namesIn).sort());
+});
+
+test('no part of a failed run that shows a failure is called passed', () => {
+  const files = readdirSync(FOLDER).map((file) => file.replace('.txt', ''));
+  const passing = '  3 passing (5ms)\n';
+  fc.assert(
+    fc.property(fc.constantFrom(...files), fc.nat(40), (name, cut) => {
+      const all = output(name).split('\n');
+      const part = all.slice(0, Math.max(all.length - cut, all.length * 0.8 + 1)).join('\n');
+      expect(read(passing + part).verdict).not.toBe('passed');
+    }),
+  );
+});
+
+describe('a run whose cases all pass', () => {
+  const run = `> a@1.0.0 test\n> mocha\n\n  sums\n${lines(60, (i) => `    ✔ reports the error ${word(i)}`)}\n\n  60 passing (2s)\n`;
+
+  test('is two lines, though it was short enough to show', () => {
+    expect(digest(run, 'log1', { succeeded: true })).toEqual({
+      text: 'PASSED. mocha: 60 passed in 2 s\n[Digest. read_log ref "log1" has all 66 lines.]',
+      partial: true,
+    });
+  });
+
+  test('keeps what it printed as it stands', () => {
+    const prints = '{\n  a: 1,\n\n  b: [ 2 ]\n}\n';
+    expect(digest(run.replace('    ✔ reports the error k', `${prints}$&`), 'log1').text).toContain(
+      prints,
+    );
+  });
+
+  test.each([
+    ['Segmentation fault (core dumped)'],
+    ['make: *** [Makefile:3: check] Error 2'],
+    ['TypeError: x is undefined'],
+    ['a.ts(1,1): error TS2304: no such name'],
+  ])('is not called passed beside %j', (line) => {
+    for (const log of [`${line}\n${run}`, run + line]) {
+      const { text } = digest(log, 'log1', { succeeded: true });
+      expect(text).toMatch(/^(FAILED|NO CLEAR VERDICT)/);
+      expect(text).toContain(line.slice(-12));
+    }
+  });
+
+  test('has failed if its command has', () => {
+    expect(digest(`${run}Coverage is too low`, 'log1', { succeeded: false }).text).toMatch(
+      /^FAILED.*Coverage is too low/s,
+    );
+  });
+});
+
+test('a crash that ends a run shows, with the test that was under way', () => {
+  expect(read(output('pytest-crash')).text).toMatch(
+    /^FAILED. pytest: ended before its summary.*test_c Fatal Python error: Segm.*crash.py", line 3/s,
+  );
+});
+
+test("the failures of a run inside a passing test are not the outer run's", () => {
+  const log = `=== test session starts ===\n=== PASSES ===\n___ test_outer ___\n--- Captured stdout call ---\n${output('pytest')}=== 1 passed in 1.00s ===`;
+  expect(read(log)).toMatchObject({ verdict: 'passed', failures: [] });
+});
+
+test('a failure is in a short digest wherever it stands, in whatever noise', () => {
+  const failure = fc.constantFrom(
+    'not ok 7 - adds',
+    'FAILED tests/test_a.py::test_adds',
+    '--- FAIL: Test_adds (0.00s)',
+    '  ✖ adds (1ms)',
+    'src/a.ts(3,1): error TS2322: adds wrong',
+    'TypeError: adds is undefined',
+    `${'.'.repeat(5000)} fatal error in adds`,
+  );
+  const noise = fc.constantFrom(
+    (i) => `ok ${i} - reports the ${word(i)} error`,
+    (i) => `tests/test_${word(i)}.py::test_failure PASSED`,
+    (i) => `[${i}] WARN retry failed, error code ${i}`,
+    (i) => `compiling ${word(i)}`,
+  );
+  fc.assert(
+    fc.property(failure, noise, fc.integer({ min: 1, max: 3000 }), (line, noisy, at) => {
+      const log = lines(3000, (i) => (i === at ? `${line}\n    the detail` : noisy(i)));
+      const { text } = digest(log, 'log1');
+      expect(text).toMatch(/adds.*the detail/s);
+      expect(countTokens(text)).toBeLessThan(600);
+    }),
+    { numRuns: 25 },
+  );
+});
+
+test('of hundreds of failures, those alike are told once, the odd one shows, and the rest are counted', () => {
+  const log = lines(
+    500,
+    (i) => `not ok ${i} - case ${i}\n  ${i === 400 ? 'disk full' : `refused on port ${i}`}`,
+  );
+  const { text, failures } = read(log);
+  expect(failures).toHaveLength(500);
+  expect(text).toMatch(/and 488 more, at lines 23-999\n✗ case 400\n {2}disk full/);
+
+  const unlike = read(lines(500, (i) => `not ok ${i} - case\n  ${word(i)}`)).text;
+  const [, more] = /… and (\d+) more, at lines \d+-999/.exec(unlike);
+  expect(unlike.match(/✗/g).length + Number(more)).toBe(500);
+});
+
+describe('a CI log', () => {
+  const step = (command, text) => `##[group]Run ${command}\n##[endgroup]\n${text}\n`;
+  const job = (failure) =>
+    step(
+      './install',
+      lines(300, (i) => `Error: optional ${word(i)} is missing`),
+    ) +
+    step(
+      './build',
+      `${lines(300, (i) => `made ${word(i)}`)}\n${failure}\n##[error]Process completed with exit code 2.`,
+    ) +
+    step(
+      './tidy',
+      lines(100, (i) => `removed ${word(i)}`),
+    );
+
+  test('is cut to the end of the step that failed, in one stretch', () => {
+    const { kind, verdict, text } = read(job('the icons are out of date\nrun ./icons'));
+    expect([kind, verdict]).toEqual(['ci', 'failed']);
+    expect(text).toContain(
+      'the icons are out of date\nrun ./icons\n##[error]Process completed with exit code 2.',
+    );
+    expect(text).not.toContain('removed');
+  });
+
+  test('lists its failures if they are too long to quote', () => {
+    const { text, failures } = read(job(output('pytest')));
+    for (const { name } of failures) expect(text).toContain(name);
+    expect([failures.length, countTokens(text) <= 600]).toEqual([4, true]);
+  });
+});
+
+describe('what a command shows as data', () => {
+  test.each([
+    ['cat a.log', 'only'],
+    ['cd src && grep -rn FAIL . 2>/dev/null | sort | head', 'only'],
+    ['git -C a log --oneline', 'only'],
+    ['for f in *.py; do echo $f; sed -n 1,9p $f; done', 'only'],
+    ["find . -name '*.js' | xargs cat", 'only'],
+    ['npm test; git diff', 'also'],
+    ['pytest 2>&1 | tail -50', undefined],
+    ['cat > t.py <<EOF\nx\nEOF\npytest t.py', undefined],
+    ['find . -name t -exec pytest {} +', undefined],
+    ['git bisect run make', undefined],
+    ['((', undefined],
+  ])('is known in %j', (command, shows) => {
+    expect(showingOf(command)).toBe(shows);
+  });
+
+  test('is whole, even if it is the log of a test run', () => {
+    expect(digest(output('tap'), 'log1', { shows: 'only' })).toEqual({
+      text: output('tap').trimEnd(),
+      partial: false,
+    });
+  });
+
+  test('stays whole beside the digest of a test run', () => {
+    const file = lines(300, (i) => `const ${word(i)} = new Error('${i}');`);
+    const { text } = digest(`${output('tap')}${file}`, 'log1', { shows: 'also' });
+    expect(text).toMatch(/^FAILED. tap/);
+    expect(text).toContain(file);
+  });
+
+  test('has its start, its end and a failure between them, if it is too long', () => {
+    const line = (i) => (i === 2000 ? 'panic: no memory' : `row ${i}`);
+    const { text } = digest(lines(4000, line), 'log1', { shows: 'only' });
+    expect(text.startsWith(lines(700, line))).toBe(true);
+    expect(text).toMatch(/cut after line \d+.*panic: no memory.*row 4000\n\[Digest/s);
+  });
+});
+
+test('short output stays whole, less its colours and progress bars', () => {
+  expect(digest('\x1b[31mred\x1b[0m\r\n10%\r100%\n', 'log1')).toEqual({
+    text: 'red\n100%',
+    partial: false,
+  });
+});
+
+test('a flood keeps the failure in its middle, with the number of its line', () => {
+  const log = lines(160_000, (i) => (i === 80_000 ? 'not ok 1 - lost\n  why' : 'ok 1 - no error'));
+  expect(String(withinLineLimit(Buffer.from(log))).split('\n').length).toBeLessThan(101_000);
+  const { failures, text } = read(log);
+  expect(failures).toEqual([{ name: 'lost', message: 'why', line: 80_000 }]);
+  expect(text).toContain('160,001 lines');
+});
