@@ -1,16 +1,17 @@
 import type { LogDigest } from '../protocol/digests.ts';
-import { type Diff, digestDiff, parseDiff } from './diffs.ts';
+import { digestDiff } from './diffs.ts';
 import { dataLines } from './digests/data.ts';
 import { excerptOf } from './digests/excerpt.ts';
 import { thinned } from './digests/flood.ts';
+import { diffIn, isShort } from './digests/kinds.ts';
 import { logLines, shortened, withoutPrefixes } from './digests/log-lines.ts';
 import { failuresOf, type Report, readReport, type Verdict, verdictOf } from './digests/report.ts';
 import { BUDGETS, ciLines, restAsData, restAsPrints, runLines } from './digests/runs.ts';
-import { isFailure, showsFailedRun } from './digests/signs.ts';
 import { isCiLog } from './digests/steps.ts';
 import { excerptLines, noteOf, type Source } from './digests/wording.ts';
 
-const SHORT = { lines: 150, characters: 8000 };
+export { isFailureLog, readableLines } from './digests/kinds.ts';
+
 /** A short run is digested only if that leaves this share of it, and saves this many characters. */
 const WORTHWHILE = { share: 0.7, characters: 300 };
 
@@ -89,30 +90,7 @@ function read(lines: string[], source: Source, { succeeded, shows }: Origin): Re
   return { ...reading, kept: excerptLines(excerptOf(bare, BUDGETS.excerpt), bounded, source) };
 }
 
-/** The lines that a digest's numbers stand for. */
-export function readableLines(raw: string): string[] {
-  return diffIn(raw)?.lines ?? logLines(raw);
-}
-
-/** Whether a text holds what a failed run printed. One that only speaks of failures does not. */
-export function isFailureLog(raw: string): boolean {
-  return (
-    !diffIn(raw) &&
-    withoutPrefixes(logLines(raw).filter(Boolean).map(shortened)).some(showsFailedRun)
-  );
-}
-
 /** Of a flood, keeps the first and last lines, and the failures between them. */
 export function withinLineLimit(log: Buffer): Buffer {
   return thinned(log).log;
-}
-
-/** A log that holds a diff, such as that of a failed comparison, is still a log. */
-function diffIn(raw: string): Diff | undefined {
-  const diff = parseDiff(raw);
-  return diff && isShort(diff.foreign) && !diff.foreign.some(isFailure) ? diff : undefined;
-}
-
-function isShort(lines: readonly string[]): boolean {
-  return lines.length <= SHORT.lines && lines.join('\n').length <= SHORT.characters;
 }

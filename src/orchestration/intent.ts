@@ -1,4 +1,4 @@
-import { isFailureLog } from '../memory/digest.ts';
+import { isFailureLog } from '../memory/digests/kinds.ts';
 import type { Intent } from '../protocol/intents.ts';
 import * as words from './intent-words.ts';
 

@@ -1,11 +1,11 @@
 import { ATTACHMENT_REF, ISSUE_REF } from '../agents/briefing.ts';
-import { digest, withinLineLimit } from '../memory/digest.ts';
 import { clip } from '../protocol/text.ts';
 import type { Blobs } from '../store/blobs.ts';
 
 const ISSUE_CHARACTERS = 12_000;
 
 export async function attach(text: string, blobs: Blobs) {
+  const { digest, withinLineLimit } = await import('../memory/digest.ts');
   const log = withinLineLimit(Buffer.from(text));
   return { digest: digest(String(log), ATTACHMENT_REF).text, hash: await blobs.put(log) };
 }

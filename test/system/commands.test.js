@@ -93,8 +93,8 @@ describe.runIf(has('namespaces'))('run_command', () => {
       logCall({ ref: 'log9' }),
     ]);
     const [digest, range, search, slow, unknown] = task.model.results();
-    expect(digest).toContain('not ok 1500 - parses dates\n  expected 3 but got 4');
-    expect(digest).toContain('# fail 1');
+    expect(digest).toContain('parses dates\n  expected 3 but got 4');
+    expect(digest).toContain('FAILED. tap: 1 failed');
     expect(countTokens(digest)).toBeLessThan(300);
     expect(range).toContain('ok 2 - handles the error case 2\nok 3');
     expect(search).toContain('3000: ok 2999');

@@ -1,6 +1,5 @@
 import { isAbsolute } from 'node:path';
 import { describeChecks, describeGoal } from '../../agents/briefing.ts';
-import { digest } from '../../memory/digest.ts';
 import { isOwnChange, netChanges } from '../../protocol/changes.ts';
 import { listed, tagged } from '../../protocol/text.ts';
 import { sha256 } from '../../store/hashes.ts';
@@ -96,6 +95,7 @@ async function diffSince(known: string | undefined, drive: Drive): Promise<Secti
       patch += await renderPatch({ get }, spec.workspace.root, [change]);
   }
   const ref = nextRef(ledger);
+  const { digest } = await import('../../memory/digest.ts');
   const { text, partial } = digest(patch, ref);
   const shown = tagged('diff', patch ? text.trimEnd() : 'No file was changed.');
   return {

@@ -1,5 +1,5 @@
 import { isAbsolute, join } from 'node:path';
-import { readableLines } from '../../memory/digest.ts';
+import { readableLines } from '../../memory/digests/kinds.ts';
 import { netChanges } from '../../protocol/changes.ts';
 import { clip } from '../../protocol/text.ts';
 import type { FileVersion, ToolResult } from '../../protocol/tools.ts';

@@ -1,5 +1,5 @@
 import { ATTACHMENT_REF } from '../../agents/briefing.ts';
-import { readableLines } from '../../memory/digest.ts';
+import { readableLines } from '../../memory/digests/kinds.ts';
 import { changesIn, historyOf } from '../../orchestration/history.ts';
 import { actionOf, isOwnChange, netChanges } from '../../protocol/changes.ts';
 import { AgencyError, messageOf } from '../../protocol/errors.ts';

@@ -1,5 +1,6 @@
 import { runInNewContext } from 'node:vm';
 import * as z from 'zod';
+import { readableLines } from '../../memory/digests/kinds.ts';
 import { boundsOf, pageOf } from '../../memory/lines.ts';
 import { codeOf } from '../../protocol/errors.ts';
 import { clip } from '../../protocol/text.ts';
@@ -33,7 +34,6 @@ export const readLog = defineTool({
       const known = [...ledger.logs.keys()].join(', ') || 'none: all output so far was shown whole';
       throw new Error(`There is no log "${ref}". Logs of this task: ${known}.`);
     }
-    const { readableLines } = await import('../../memory/digest.ts');
     const lines = readableLines(text);
     return answer({ output: pageOrMatches(lines, line_range, pattern) });
   },
