@@ -77,7 +77,10 @@ export function ciLines(
   for (const { first, last } of failedSteps(lines)) inFailedStep.fill(1, first, last + 1);
   const matters = ({ at }: Finding) => inFailedStep[at] === 1;
   const failures = failuresOf(report).filter(matters);
-  const runs = report.runs.filter(({ counts, findings }) => counts || findings.some(matters));
+  const runs = report.runs.filter(
+    ({ counts, findings }) =>
+      counts || findings.some((each) => matters(each) && each.severity !== 'warning'),
+  );
   const heading = runs.length > 0 ? [headingOf(verdict, runs)] : [];
   if (verdict === 'passed') return heading;
 

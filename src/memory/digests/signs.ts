@@ -1,7 +1,8 @@
 export const FAILURE_WORD =
   /\bnot ok\b|\bfail(?:ed|ure|ing|s)?\b|(?:error|exception)\b|\bpanic|\bfatal\b|\bassert|traceback|segmentation fault|^E {2}|[✖✗✘✕×●❌]/i;
 export const PASS = /^\s*(?:ok\b|[✓✔√]|# Subtest:|(?:--- )?PASS\b|=== RUN)|\bPASSED\b|\.\.\. ok$/;
-const NO_FAILURES = /\b0 (?:fail|error)\w*|\b(?:fail|error)\w*[:= ]+0\b/gi;
+const NO_FAILURES =
+  /\b0 (?:fail|error)\w*|\b(?:fail|error)\w*[:= ]+0\b|\b(?:without|no) (?:error|failure)/gi;
 
 /** How a program dies. */
 export const CRASH =
@@ -9,7 +10,7 @@ export const CRASH =
 
 /** How CI says that a step has failed. */
 export const FAILED_STEP =
-  /^The command .*(?:exited with [1-9]\d*\.|failed and exited with \d+ during .*)$|^##\[error\](?:.* exit(?:ed with)? code|The operation was canceled|The job )|^ERROR: Job failed|^Exited with code (?:exit status )?[1-9]|^ERROR: script returned exit code|^No output has been received in the last|^The job exceeded the maximum/;
+  /^(?:The command |").*(?:exited with [1-9]\d*\.|failed and exited with \d+ during .*)$|^##\[error\](?:.* exit(?:ed with)? code|The operation was canceled|The job )|^ERROR: Job failed|^Exited with code (?:exit status )?[1-9]|^ERROR: script returned exit code|^No output has been received in the last|^The job exceeded the maximum/;
 
 /** How compilers and build tools say that they failed. */
 export const FAILED_BUILD =

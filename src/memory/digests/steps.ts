@@ -2,9 +2,9 @@ import { FAILED_STEP } from './signs.ts';
 
 /** What Travis, GitHub Actions, Azure and GitLab write for their own viewers. */
 export const CI_MARK =
-  /^(?:travis_(?:fold|time):|section_(?:start|end):\d|##\[(?:endgroup|section)\])/;
+  /travis_(?:fold|time):\S+$|^(?:section_(?:start|end):\d|##\[(?:endgroup|section)\])/;
 const STEP_START = /^(?:\$ \S|##\[group\]Run |##\[section\]Starting: |\[Pipeline\] (?:sh|bat)$)/;
-const PASSED_STEP = /^The command .*exited with 0\.$/;
+const PASSED_STEP = /^(?:The command |").*exited with 0\.$/;
 const CI_SIGNS = [
   CI_MARK,
   PASSED_STEP,

@@ -11,15 +11,18 @@ import {
 
 /** How the tools of many languages begin to tell of one failure. */
 const CASE_TITLE =
-  /^\s*(?:\d+\) \S|● |_{3,} \S.* _{3,}$|---- .* ----$)|^\s*(?:Failures?|Errors?|Failed tests|Failing tests|Offenses):$|\bFAILED\b|^\s*(?:not ok |(?:--- )?FAIL:|(?:FAIL|ERROR)(?::| in) \S+ ?\(|# +Failed test|\* What went wrong|CMake Error|\*\* \(\w|rake aborted!|! \w+ Error|(?:PHP )?(?:Fatal|Parse) error)|\[FAIL\]/;
+  /^\s*(?:\d+\) \S|● |_{3,} \S.* _{3,}$|---- .* ----$)|^\s*(?:Failures?|Errors?|Failed tests|Failing tests|Offenses):$|^\s*(?:not ok |(?:--- )?FAIL:|(?:FAIL|ERROR)(?::| in) \S+ ?\(|#? *Failed test|(?:Test|Assertion) Failed: |\* What went wrong|CMake Error|\*\* \(\w|rake aborted!|! \w+ Error|(?:PHP )?(?:Fatal|Parse) error)|\[FAIL\]/;
+const COMPLAINT =
+  /[:(]\d+\b.{0,12}\b(?:error|fatal)\b|(?:\berror\b|❌).{0,200}\w\.\w+[:(]\d+|^\s*\d+:\d+\s+(?:error|✖)/i;
 const LEVEL =
   /^\W*(?:error|fatal|err)\b|\b(?:ERROR|FATAL|FAILURE)\b|\berror(?: \w+)?:|\w(?:Error|Exception)\b/i;
 const TROUBLE =
   /\b(?:cannot|can't|could ?n[o']t|unable to|not found|no such|undefined|unexpected|expected|missing|invalid|denied|refused|timed? ?out|aborted|unknown|mismatch|does not|not (?:be )?\w+ed)\b/i;
 const PLACE = /\w\.\w+[:(]\d+|^\s*\d+:\d+\s/;
 const WARNING = /\bwarn(?:ing)?\b|deprecat/i;
+const PASSED_CHECK = /\.\. ok\b|\s(?:OK|ok|PASS|done)(?: \([\d.]+ ?m?s\))?$/;
 const PROGRESS =
-  /^\W*(?:\[?INFO\]? )?(?:Download(?:ing|ed)|Compiling|Installing|Fetching|Collecting|Unpacking|Setting up|Selecting|Preparing|Using|Get:\d|Hit|Ign|Resolving|Requirement already|Building|Checking|Receiving|remote:)\b/;
+  /^\W*(?:\[?INFO\]? )?(?:Download(?:ing|ed)|Compiling|Installing|Fetching|Collecting|Unpacking|Setting up|Selecting|Preparing|Using|Get:\d|Hit|Ign|Resolving|Requirement already|Building|Checking|Receiving|remote:)\b(?!.*(?: failed\b|\berror:))/i;
 /** What build tools say after any failure. */
 const EPILOGUE =
   /^npm (?:ERR!|error)|^make.*(?:Leaving|Entering) directory|^\[ERROR\]\s*(?:$|To see|Re-run|For more|\[Help|After corr|-> \[Help)|^info Visit|^Done\. Your build|^\[INFO\] .*(?:SUCCESS|SKIPPED)/;
@@ -27,6 +30,8 @@ const EPILOGUE =
 /** How surely each sign marks the place where a log explains its failure. They add up. */
 const SIGNS: [shows: (line: string) => boolean, worth: number][] = [
   [(line) => CASE_TITLE.test(line), 20],
+  [(line) => COMPLAINT.test(line), 10],
+  [(line) => /\bFAIL(?:ED)?\b/.test(line), 5],
   [(line) => CRASH.test(line), 10],
   [(line) => EXCEPTION.test(line.trimStart()), 10],
   [(line) => FAILED_BUILD.test(line), 5],
@@ -42,7 +47,7 @@ const SIGNS: [shows: (line: string) => boolean, worth: number][] = [
 export const ALARMING = 1.9;
 
 export function isRoutine(line: string): boolean {
-  return PASS.test(line) || PROGRESS.test(line) || EPILOGUE.test(line);
+  return PASS.test(line) || PASSED_CHECK.test(line) || PROGRESS.test(line) || EPILOGUE.test(line);
 }
 
 /** What a line says by itself of a failure's cause. */
