@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { git, queryCases } from './labels.js';
@@ -14,7 +14,7 @@ const USAGE = `Usage: node bench/search.js small|large FOLDER_OF_CLONES --model 
   large     sympy and astropy in one folder
   --model   A model2vec folder, for both
   --python  One that has semble installed`;
-const LARGE = { sympy: 'HEAD', astropy: 'HEAD' };
+const LARGE = { sympy: 'e950d313a932', astropy: '1fdfae1fe188' };
 const EDITED = 'sympy/sympy/core/function.py';
 const QUESTIONS = [
   'solve a system of linear equations',
@@ -73,19 +73,25 @@ async function ours(directory, queries) {
   for (const query of [...queries, ...queries, ...queries]) {
     times.push(await timed(() => search(directory, query)));
   }
-  return { words, 'with vectors': words + vectors, query: median(times) };
+  const command = await timed(() => server.command(['search', queries[0]], directory));
+  return { words, 'with vectors': words + vectors, query: median(times), command };
 }
 
-function semble(directory, queries) {
+async function semble(directory, queries) {
   if (!options.python) return {};
   const args = [join(import.meta.dirname, 'search-peer.py'), model, directory];
-  const env = { HOME: scratch, HF_HUB_OFFLINE: '1' };
+  const env = { HOME: scratch, HF_HUB_OFFLINE: '1', SEMBLE_MODEL_NAME: model };
+  const program = join(dirname(options.python), 'semble');
+  const command = () => execFileSync(program, ['search', queries[0], directory], { env });
   const said = JSON.parse(
     execFileSync(options.python, args, { env, input: JSON.stringify(queries) }),
   );
+  // The first run of its command writes a cache.
+  command();
   return {
     'semble index': said.indexMs,
     'semble query': median(said.queryMs),
+    'semble command': await timed(command),
     'semble MB': said.peakMb,
   };
 }
@@ -99,7 +105,7 @@ async function small() {
     const queries = each.queries.map(({ text }) => text);
     rows[each.name] = rounded({
       ...(await ours(directory, queries)),
-      ...semble(directory, queries),
+      ...(await semble(directory, queries)),
     });
   }
   const all = Object.values(rows);
@@ -127,7 +133,6 @@ async function large() {
   figures['gateway, median'] = median(waits);
   figures['gateway, slowest'] = Math.max(...waits);
   figures['one changed file'] = median(await edits(directory));
-  figures['agency search'] = await timed(() => server.command(['search', QUESTIONS[0]], directory));
   figures['MB at the peak'] = server.megabytes('VmHWM');
   figures['MB after'] = server.megabytes('VmRSS');
 
@@ -135,7 +140,9 @@ async function large() {
   server.start();
   figures['words after a restart'] = await timed(() => search(directory, QUESTIONS[0]));
   const { files, lines, blocks } = await server.call('index.build', { directory });
-  console.table(rounded({ files, lines, blocks, ...figures, ...semble(directory, QUESTIONS) }));
+  console.table(
+    rounded({ files, lines, blocks, ...figures, ...(await semble(directory, QUESTIONS)) }),
+  );
 }
 
 /** From the save of a file to the answer of a search for the function that was added. */

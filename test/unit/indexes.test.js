@@ -118,7 +118,10 @@ test('the caches that were used longest ago make room', () => {
 test('a file that crashes the parser is still found, as are the others', async () => {
   const root = scratchFolder({ 'bad.txt': 'one\nneedle\n', 'good.txt': 'needle' });
   const { contents } = await contentsOf(root, undefined, (path) => path === 'bad.txt');
-  const hits = await contents.rank('needle', 5, ALL, { config: 'off', env: {} });
+  const hits = await contents.rank(
+    { text: 'needle', limit: 5, scope: ALL },
+    { config: 'off', env: {} },
+  );
   expect(hits.map(({ path, end_line }) => `${path} ${end_line}`).sort()).toEqual([
     'bad.txt 2',
     'good.txt 1',

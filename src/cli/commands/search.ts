@@ -39,7 +39,7 @@ export function addSearchCommands(context: Context): void {
       const searching = client.call('index.search', request);
       const found = await (process.stderr.isTTY ? watched(searching) : searching);
       if (wantsJson(context)) sayJson(found.hits);
-      else list(found);
+      else list(found, request.query);
     });
 
   program
@@ -68,8 +68,12 @@ async function queryOf(words: string[]): Promise<string> {
   return query;
 }
 
-function list({ hits, lines, lines_shown, too_large }: Output<'index.search'>): void {
+function list(
+  { hits, lines, lines_shown, too_large }: Output<'index.search'>,
+  query: string,
+): void {
   if (hits.length === 0) say('Nothing was found.');
+  else if (lines === 0 && /^[\w$]+$/.test(query)) say('No line holds that. Nearest:', 'warning');
   for (const hit of hits) {
     say(`${hit.path}:${hit.start_line}-${hit.end_line}  ${hit.name}`.trimEnd());
     for (const detail of detailsOf(hit)) say(`  ${detail}`, 'quiet');

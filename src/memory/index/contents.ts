@@ -20,11 +20,20 @@ export interface ContentsOptions {
   folder: string;
   salt: string;
   cacheFile?: string;
+  /** A worktree shares its project's cache, and keeps its own edits and its end out of it. */
+  isCopy?: boolean;
 }
 
 /** What the server's other threads do for this one. */
 export interface Helpers {
   parse: Parse;
+}
+
+export interface Question {
+  text: string;
+  limit: number;
+  scope: Scope;
+  byWordsAlone?: boolean;
 }
 
 interface Entry extends Source {
@@ -56,7 +65,7 @@ export class Contents {
     const news = await this.#sources.read(changes, secrets);
     if (!news) return false;
 
-    const { cacheFile } = this.options;
+    const { cacheFile, isCopy } = this.options;
     const isFirst = this.#entries.size === 0 && news.size > 0;
     const cached: Parsed = isFirst && cacheFile ? loadCache(cacheFile) : new Map();
     const unparsed: (Source & { key: string })[] = [];
@@ -73,17 +82,16 @@ export class Contents {
       else unparsed.push(source);
     }
     await parseAll(unparsed, this.helpers().parse, (source, bytes) => this.#add(source, bytes));
-    this.#unsaved ||= unparsed.length > 0 || cached.size !== news.size;
+    const differs = unparsed.length > 0 || cached.size !== news.size;
+    this.#unsaved ||= differs && (isFirst || !isCopy);
     return true;
   }
 
   async rank(
-    text: string,
-    limit: number,
-    scope: Scope,
+    { text, limit, scope, byWordsAlone }: Question,
     setup: EmbeddingSetup,
   ): Promise<SearchHit[]> {
-    const query = usesEndpoint(setup) ? this.#sources.fitToSend(text) : text;
+    const query = !byWordsAlone && (usesEndpoint(setup) ? this.#sources.fitToSend(text) : text);
     const meaning = query ? await this.#vectorsFor(setup).meaning(query) : undefined;
     return this.#corpus
       .search({ text, limit, meaning, within: within(scope) })

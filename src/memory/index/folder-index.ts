@@ -12,7 +12,8 @@ import { type Remote, Thread } from './threads/thread.ts';
 
 const CLOSE_WAIT_MS = 3000;
 const SAVE_EVERY_MS = 60_000;
-const SCAN_UNWATCHED_EVERY_MS = 30_000;
+/** Looking for changes in the background takes at most one part in so many of the time. */
+const REST_FACTOR = 20;
 
 export interface FolderOptions extends ContentsOptions {
   hidden: readonly string[];
@@ -40,7 +41,7 @@ export class FolderIndex {
   readonly #life = new AbortController();
   /** The secret values that the thread knows of. */
   readonly #told = new Set<string>();
-  #refreshedAt = 0;
+  #nextLookAt = 0;
   #savedAt = -Infinity;
 
   constructor(
@@ -90,8 +91,7 @@ export class FolderIndex {
 
   /** Does in the background what would otherwise delay the next search, or the next start. */
   async tend(): Promise<void> {
-    const age = performance.now() - this.#refreshedAt;
-    if (this.#listing.isWatched || age > SCAN_UNWATCHED_EVERY_MS) await this.refresh();
+    if (performance.now() > this.#nextLookAt) await this.refresh();
     if (performance.now() - this.#savedAt > SAVE_EVERY_MS) await this.save();
     if (!this.embedding || this.isEmbedding) return;
     this.isEmbedding = true;
@@ -117,8 +117,9 @@ export class FolderIndex {
 
   async #update(secrets: string[]): Promise<void> {
     this.#life.signal.throwIfAborted();
+    const started = performance.now();
     const changes = await this.#listing.changes(this.#life.signal);
-    this.#refreshedAt = performance.now();
+    this.#nextLookAt = started + REST_FACTOR * (performance.now() - started);
     if (changes.changed.length + changes.removed.length + secrets.length === 0) return;
     for (const value of secrets) this.#told.add(value);
     const fits = await this.ask((contents) => contents.update(changes, secrets));

@@ -27,7 +27,7 @@ export class Indexes {
   ): Promise<SearchHit[]> {
     const root = { real: workspace.spec.root, host: workspace.folder };
     const index = await (await this.service()).fresh(workspace, root, signal);
-    return index.rank(query, limit, { under: '' });
+    return index.rank({ text: query, limit, scope: { under: '' } });
   }
 
   async outline(path: string, text: string): Promise<Outline> {

@@ -58,7 +58,7 @@ export class OpenIndexes {
       hidden: hiddenIn(folder, workspace),
       maxFiles: MAX_FILES[kind],
       salt: workspace.masker.knowledge.salt,
-      // A worktree shares its project's, and so parses only the files that differ.
+      isCopy: folder.host !== folder.real,
       cacheFile: cacheFolder && join(cacheFolder, sha256(`${workspace.teamId}\0${folder.real}`)),
     };
     return new FolderIndex(options, this.shared);

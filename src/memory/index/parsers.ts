@@ -2,7 +2,7 @@ import { availableParallelism } from 'node:os';
 import type { Outline } from '../blocks/outline.ts';
 import type { Source } from './sources.ts';
 import type { ParserFunctions } from './threads/parser-thread.ts';
-import { Thread } from './threads/thread.ts';
+import { type Remote, Thread } from './threads/thread.ts';
 
 export const PARSERS = Math.min(availableParallelism(), 4);
 /** With one batch in hand and one waiting, a parser is never idle. */
@@ -23,15 +23,26 @@ export class Parsers {
   }
 
   outline(path: string, text: string): Promise<Outline> {
-    return this.#next.call((parser) => parser.outline(path, text));
+    return this.#call((parser) => parser.outline(path, text));
   }
 
   documents(sources: readonly Source[]): Promise<Uint8Array[]> {
-    return this.#next.call((parser) => parser.documents(sources));
+    return this.#call((parser) => parser.documents(sources));
   }
 
   async close(): Promise<void> {
     await Promise.all(this.#threads.map((thread) => thread.stop()));
+  }
+
+  /** WebAssembly that has run out of memory fails from then on, so a thread that throws is ended. */
+  #call<Result>(use: (parser: Remote<ParserFunctions>) => Promise<Result>): Promise<Result> {
+    const thread = this.#next;
+    return thread.call((parser) =>
+      use(parser).catch((error) => {
+        if (!parser.$closed) void thread.stop();
+        throw error;
+      }),
+    );
   }
 
   get #next(): Thread<ParserFunctions> {

@@ -8,6 +8,8 @@ import type { Source } from './sources.ts';
 const BATCH_CHARACTERS = 64_000;
 /** Less is parsed sooner than one more parser has started and warmed up. */
 const CHARACTERS_FOR_EACH = 1_000_000;
+/** With more, the fault is not the files'. */
+const MAX_UNPARSED = 10;
 
 export type Parse = (sources: readonly Source[]) => Promise<Uint8Array[]>;
 
@@ -18,12 +20,10 @@ export async function parseAll<Item extends Source>(
   take: (source: Item, document: Uint8Array) => void,
 ): Promise<void> {
   const batches = batchesOf(sources);
-  const suspects = new Mutex();
+  const parseSingly = singly(parse);
   const work = async () => {
     for (const batch of batches) {
-      const documents = await parse(batch).catch(() =>
-        suspects.runExclusive(() => parseSingly(batch, parse)),
-      );
+      const documents = await parse(batch).catch(() => parseSingly(batch));
       for (const [index, document] of documents.entries()) take(batch[index] as Item, document);
     }
   };
@@ -42,13 +42,22 @@ function* batchesOf<Item extends Source>(sources: readonly Item[]): Generator<It
   }
 }
 
-/** A file that brings a parser down again must not do so to the index. It becomes one block. */
-async function parseSingly(batch: readonly Source[], parse: Parse): Promise<Uint8Array[]> {
-  const documents: Uint8Array[] = [];
-  for (const source of batch) {
-    documents.push(...(await parse([source]).catch(() => [unparsed(source)])));
-  }
-  return documents;
+/** Finds the file that brought a parser down. It becomes one block, and the index goes on. */
+function singly(parse: Parse): Parse {
+  const turn = new Mutex();
+  let failures = 0;
+  return (batch) =>
+    turn.runExclusive(async () => {
+      const documents: Uint8Array[] = [];
+      for (const source of batch) {
+        const parsed = await parse([source]).catch((error) => {
+          if (++failures > MAX_UNPARSED) throw error;
+          return [unparsed(source)];
+        });
+        documents.push(...parsed);
+      }
+      return documents;
+    });
 }
 
 function unparsed({ path, text }: Source): Uint8Array {

@@ -6,6 +6,7 @@ import type { IndexStatus, SearchHit } from '../../protocol/index-methods.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { LineHit, Lines } from '../matches.ts';
 import type { Scope } from '../scope.ts';
+import type { Question } from './contents.ts';
 import { type EmbeddingSetup, keyVariableOf, setupOf } from './embedding-setup.ts';
 import { type Folder, OpenIndexes } from './open-indexes.ts';
 import { Parsers } from './parsers.ts';
@@ -26,7 +27,7 @@ export interface IndexSettings {
 /** A folder's index, as it was just brought up to date. Paths are named from that folder. */
 export interface FreshIndex {
   covers(path: string): boolean;
-  rank(query: string, limit: number, scope: Scope): Promise<SearchHit[]>;
+  rank(question: Question): Promise<SearchHit[]>;
   lines(text: string, scope: Scope): Promise<Lines>;
   blocksAround(lines: readonly LineHit[], limit: number): Promise<SearchHit[]>;
 }
@@ -62,7 +63,7 @@ export class IndexService {
     const ask: typeof index.ask = (use) => unlessAborted(index.ask(use), signal);
     return {
       covers: (path) => index.covers(path),
-      rank: (...query) => ask((contents) => contents.rank(...query, setup)),
+      rank: (question) => ask((contents) => contents.rank(question, setup)),
       lines: (...query) => ask((contents) => contents.lines(...query)),
       blocksAround: (...query) => ask((contents) => contents.blocksAround(...query)),
     };

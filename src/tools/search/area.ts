@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
+import type { Question } from '../../memory/index/contents.ts';
 import type { Folder } from '../../memory/index/open-indexes.ts';
 import type { FreshIndex } from '../../memory/index/service.ts';
 import { type Scope, within } from '../../memory/scope.ts';
@@ -74,7 +75,8 @@ function narrowed(index: FreshIndex, { real }: Folder, { place, globs }: Area, d
   const renamed = <Hit extends { path: string }>(hits: readonly Hit[], rename = shown) =>
     hits.map((hit) => ({ ...hit, path: rename(hit.path) }));
   return {
-    rank: async (query: string, limit: number) => renamed(await index.rank(query, limit, scope)),
+    rank: async (question: Omit<Question, 'scope'>) =>
+      renamed(await index.rank({ ...question, scope })),
     async lines(text: string) {
       const { hits, files, large } = await index.lines(text, scope);
       return { hits: renamed(hits), files, large: large.map(shown) };

@@ -20,8 +20,7 @@ export async function searchBlocks(
   const linesByFile = groupBy(findings.hits, ({ path }) => path);
   const linesIn = (block: SearchHit) =>
     linesByFile.get(block.path)?.filter((hit) => holds(block, hit)) ?? [];
-  // One plain word may as well be a topic.
-  const isExact = areTheAnswer(findings) && !/^\p{Ll}+$/u.test(request.query);
+  const isExact = areTheAnswer(findings) && !findings.reading.isTopic;
   const candidates = isExact
     ? [...definitions, ...ranked.filter((block) => linesIn(block).length > 0), ...holders]
     : [...definitions, ...ranked, ...holders];

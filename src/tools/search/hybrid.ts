@@ -59,7 +59,13 @@ export async function search(
     : await anyIndex(area, home, context);
 
   const { name, isWords, isPattern } = reading;
-  const rank = () => index?.rank(query, name ? Math.max(limit, CANDIDATES) : limit);
+  const rank = () =>
+    index?.rank({
+      text: query,
+      limit: name ? Math.max(limit, CANDIDATES) : limit,
+      // Something is always nearest in meaning, even to a name that nothing resembles.
+      byWordsAlone: !isWords && !reading.isTopic,
+    });
   const linesWith = (text: string) => findLines(text, reading, area, index, context);
   let [lines, blocks] = await Promise.all([linesWith(query), name || isWords ? rank() : undefined]);
   if (area.globs && reading.isText && lines.files + lines.large.length === 0) {

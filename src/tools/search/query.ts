@@ -18,11 +18,13 @@ export interface Reading {
   name?: string;
   isPattern: boolean;
   isWords: boolean;
+  /** One plain word, which need not be meant as a name. */
+  isTopic: boolean;
 }
 
 export function readingOf(query: string): Reading {
   if (query.length > MAX_LINE_CHARACTERS || /[\r\n]/.test(query)) {
-    return { isText: false, isPattern: false, isWords: true };
+    return { isText: false, isPattern: false, isWords: true, isTopic: false };
   }
   const parts = query.trim().split(/\s+/);
   const words = parts.filter((part) => WORD.test(part)).length;
@@ -30,7 +32,7 @@ export function readingOf(query: string): Reading {
   const isPattern = REGEX_SIGNS.test(isWords ? query.replace(/\?\s*$/, '') : query);
   const bare = query.replace(AROUND_NAME, '');
   const name = NAME.test(bare) && !UNSPACED.test(bare) ? bare.replace(/::|#|->/g, '.') : undefined;
-  return { isText: true, name, isPattern, isWords };
+  return { isText: true, name, isPattern, isWords, isTopic: /^\p{Ll}+$/u.test(query) };
 }
 
 /** Whether a block's dotted name ends in the one that was asked for. Lower case matches any case. */

@@ -26,11 +26,6 @@ export class Listing {
     this.#hidden = new Set(hidden.map((path) => path.toLowerCase()));
   }
 
-  /** Whether a look costs only as much as what has changed. */
-  get isWatched(): boolean {
-    return this.#lookout.watch?.refused === false;
-  }
-
   /** What has changed since the last call. Calls must take turns, and one that throws is the last. */
   async changes(signal: AbortSignal): Promise<Changes> {
     const before = this.#last;
