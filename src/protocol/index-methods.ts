@@ -70,7 +70,7 @@ export const INDEX_METHODS = {
     output: IndexStatus,
   },
   'index.status': {
-    summary: 'What an index holds so far. It does not wait.',
+    summary: 'What an open index holds so far. It does not wait.',
     role: 'reader',
     input: Place,
     output: IndexStatus,

@@ -46,7 +46,9 @@ async function contentsOf(folder, cacheFile, fails = () => false) {
         return pack(documentOf(path, text, await outlineOf(path, text)));
       }),
     );
-  const contents = new Contents({ folder, salt: 'salt', cacheFile }, () => ({ parse }));
+  const contents = new Contents({ folder, project: folder, salt: 'salt', cacheFile }, () => ({
+    parse,
+  }));
   await contents.update({ changed: fs.readdirSync(folder), removed: [] }, []);
   contents.save();
   return { contents, parsed };

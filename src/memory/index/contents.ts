@@ -2,23 +2,21 @@ import type { VectorStatus } from '../../protocol/embeddings-config.ts';
 import type { SearchHit } from '../../protocol/index-methods.ts';
 import { shareEventLoop } from '../../store/slices.ts';
 import type { Changes } from '../../workspace/snapshots/listing.ts';
-import { Vectors } from '../embeddings/vectors.ts';
 import type { LineHit, Lines } from '../matches.ts';
 import { Corpus } from '../ranking/corpus.ts';
 import type { Document } from '../ranking/document.ts';
 import { type Scope, within } from '../scope.ts';
 import { keyOf, loadCache, type Parsed, saveCache } from './cache.ts';
-import { type EmbeddingSetup, serves, usesEndpoint } from './embedding-setup.ts';
+import { CurrentVectors } from './current-vectors.ts';
+import { type EmbeddingSetup, usesEndpoint } from './embedding-setup.ts';
 import { blockAround, hitOf } from './hits.ts';
 import { linesWith } from './literal.ts';
 import { pack, unpack } from './packing.ts';
 import { type Parse, parseAll } from './parsing.ts';
-import { type Source, Sources } from './sources.ts';
+import { type Source, Sources, type SourcesOptions } from './sources.ts';
 import { tallyOf } from './tally.ts';
 
-export interface ContentsOptions {
-  folder: string;
-  salt: string;
+export interface ContentsOptions extends SourcesOptions {
   cacheFile?: string;
   /** A worktree shares its project's cache, and keeps its own edits and its end out of it. */
   isCopy?: boolean;
@@ -49,7 +47,10 @@ export class Contents {
   readonly #entries = new Map<string, Entry>();
   readonly #corpus = new Corpus();
   readonly #sources: Sources;
-  #embedding?: { setup: EmbeddingSetup; vectors: Vectors };
+  readonly #current = new CurrentVectors((vectors) => {
+    for (const { path, text, document } of this.#entries.values())
+      vectors.set(path, text, document.outline);
+  });
   #waiting = 0;
   #unsaved = false;
 
@@ -57,7 +58,7 @@ export class Contents {
     private readonly options: ContentsOptions,
     private readonly helpers: () => Helpers,
   ) {
-    this.#sources = new Sources(options.folder, options.salt);
+    this.#sources = new Sources(options);
   }
 
   /** Calls must take turns. Returns false, and is of no more use, if the folder holds too much. */
@@ -92,7 +93,7 @@ export class Contents {
     setup: EmbeddingSetup,
   ): Promise<SearchHit[]> {
     const query = !byWordsAlone && (usesEndpoint(setup) ? this.#sources.fitToSend(text) : text);
-    const meaning = query ? await this.#vectorsFor(setup).meaning(query) : undefined;
+    const meaning = query ? await this.#current.by(setup).meaning(query) : undefined;
     return this.#corpus
       .search({ text, limit, meaning, within: within(scope) })
       .map(({ path, block, score }) => hitOf(this.#entries.get(path) as Entry, block, score));
@@ -117,13 +118,13 @@ export class Contents {
     return [...hits.values()];
   }
 
-  /** Ends when every block has its vector, or at a fault. */
-  async embed(setup: EmbeddingSetup, retry: boolean): Promise<VectorStatus> {
-    const vectors = this.#vectorsFor(setup);
-    await vectors.fill({ retry });
-    return vectors === this.#embedding?.vectors
-      ? vectors.status()
-      : this.embed(this.#embedding?.setup ?? setup, false);
+  embed(setup: EmbeddingSetup, retry: boolean): Promise<VectorStatus> {
+    return this.#current.fill(setup, retry);
+  }
+
+  /** Also ends the work by another model. */
+  vectorStatus(setup: EmbeddingSetup): VectorStatus {
+    return this.#current.by(setup).status();
   }
 
   holdings(setup: EmbeddingSetup) {
@@ -131,7 +132,7 @@ export class Contents {
       ...tallyOf([...this.#entries.values()].map(({ document }) => document.outline)),
       files_waiting: this.#waiting,
       too_large: [...this.#sources.large].sort(),
-      vectors: this.#vectorsFor(setup).status(),
+      vectors: this.vectorStatus(setup),
     };
   }
 
@@ -147,33 +148,21 @@ export class Contents {
 
   async close(): Promise<void> {
     this.save();
-    await this.#embedding?.vectors.close();
-  }
-
-  #vectorsFor(setup: EmbeddingSetup): Vectors {
-    const last = this.#embedding;
-    if (last && serves(last.setup, setup, last.vectors.status())) return last.vectors;
-    void last?.vectors.close();
-    const vectors = new Vectors(setup.config, setup);
-    for (const { path, text, document } of this.#entries.values()) {
-      vectors.set(path, text, document.outline);
-    }
-    this.#embedding = { setup, vectors };
-    return vectors;
+    await this.#current.close();
   }
 
   #add(source: Source & { key: string }, bytes: Uint8Array): void {
     const document = unpack(bytes);
     this.#entries.set(source.path, { ...source, document });
     this.#corpus.set(document);
-    this.#embedding?.vectors.set(source.path, source.text, document.outline);
+    this.#current.vectors?.set(source.path, source.text, document.outline);
     this.#waiting--;
   }
 
   #remove(path: string): void {
     this.#entries.delete(path);
     this.#corpus.delete(path);
-    this.#embedding?.vectors.delete(path);
+    this.#current.vectors?.delete(path);
     this.#waiting--;
   }
 }

@@ -1,5 +1,4 @@
-import { isDeepStrictEqual } from 'node:util';
-import type { EmbeddingsConfig, VectorStatus } from '../../protocol/embeddings-config.ts';
+import type { EmbeddingsConfig } from '../../protocol/embeddings-config.ts';
 import type { Environment } from '../../protocol/environment.ts';
 
 const RELEVANT = /^(?:HF_\w+|(?:https?|no)_proxy|NODE_EXTRA_CA_CERTS|HOME)$/i;
@@ -27,14 +26,4 @@ export function keyVariableOf(config: EmbeddingsConfig): string | undefined {
 
 export function usesEndpoint({ config }: EmbeddingSetup): boolean {
   return config !== 'off' && config.base_url !== undefined;
-}
-
-/** A local model that works is everyone's. An endpoint is asked with each caller's own key. */
-export function serves(
-  last: EmbeddingSetup,
-  next: EmbeddingSetup,
-  { state }: VectorStatus,
-): boolean {
-  if (!isDeepStrictEqual(last.config, next.config)) return false;
-  return isDeepStrictEqual(last.env, next.env) || (!usesEndpoint(next) && state !== 'failed');
 }

@@ -32,8 +32,8 @@ export interface Shared {
  * rest. If the two may be out of step, it ends, and the next search makes a new one from the cache.
  */
 export class FolderIndex {
-  /** Its last caller's. */
-  embedding?: EmbeddingSetup;
+  /** The config as it is now, with the last caller's variables. */
+  embedding?: () => EmbeddingSetup;
   isEmbedding = false;
   readonly #listing: Listing;
   readonly #thread: Thread<Contents>;
@@ -93,9 +93,11 @@ export class FolderIndex {
   async tend(): Promise<void> {
     if (performance.now() > this.#nextLookAt) await this.refresh();
     if (performance.now() - this.#savedAt > SAVE_EVERY_MS) await this.save();
-    if (!this.embedding || this.isEmbedding) return;
+    const setup = this.embedding?.();
+    if (!setup) return;
+    if (this.isEmbedding) return void (await this.ask((contents) => contents.vectorStatus(setup)));
     this.isEmbedding = true;
-    await this.embed(this.embedding, false).finally(() => {
+    await this.embed(setup, false).finally(() => {
       this.isEmbedding = false;
     });
   }

@@ -38,9 +38,14 @@ export class OpenIndexes {
     return index;
   }
 
+  /** Opens none, and does not count as a use. */
+  peek(workspace: Workspace, folder: Folder): FolderIndex | undefined {
+    return this.#open.get(keyOf(workspace, folder))?.index;
+  }
+
   /** Whether the folder was lately found too large. */
   isRefused(workspace: Workspace, folder: Folder): boolean {
-    const ending = this.#open.get(keyOf(workspace, folder))?.index.ending;
+    const ending = this.peek(workspace, folder)?.ending;
     return (ending as AgencyError | undefined)?.kind === 'too_large';
   }
 
@@ -55,6 +60,7 @@ export class OpenIndexes {
     const kind = existsSync(join(top, '.git')) && !isHome ? 'repository' : 'other';
     const options = {
       folder: folder.host,
+      project: workspace.folder,
       hidden: hiddenIn(folder, workspace),
       maxFiles: MAX_FILES[kind],
       salt: workspace.masker.knowledge.salt,

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { readKey } from '../../models/credentials.ts';
 import type { EmbeddingsConfig, VectorStatus } from '../../protocol/embeddings-config.ts';
 import type { Environment } from '../../protocol/environment.ts';
+import { AgencyError } from '../../protocol/errors.ts';
 import type { IndexStatus, SearchHit } from '../../protocol/index-methods.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { LineHit, Lines } from '../matches.ts';
@@ -55,9 +56,10 @@ export class IndexService {
   async fresh(workspace: Workspace, folder: Folder, signal?: AbortSignal): Promise<FreshIndex> {
     signal?.throwIfAborted();
     const index = this.#open.of(workspace, folder);
-    const setup = this.#setupFor(workspace.env);
+    const { env } = workspace;
+    const setup = this.#setupFor(env);
     const key = readKey(setup.env, keyVariableOf(setup.config) ?? '');
-    index.embedding = setup;
+    index.embedding = () => this.#setupFor(env);
     await unlessAborted(index.refresh(workspace.masker.knowledge.values.concat(key ?? [])), signal);
 
     const ask: typeof index.ask = (use) => unlessAborted(index.ask(use), signal);
@@ -82,8 +84,11 @@ export class IndexService {
   }
 
   async status(workspace: Workspace, folder: Folder): Promise<IndexStatus> {
-    const index = this.#open.of(workspace, folder);
-    const setup = index.embedding ?? this.#setupFor(workspace.env);
+    const index = this.#open.peek(workspace, folder);
+    const setup = index?.embedding?.();
+    if (!index || !setup) {
+      throw new AgencyError('not_found', `No index of ${folder.real} is open. Search or build it.`);
+    }
     return { folder: folder.real, ...(await index.ask((contents) => contents.holdings(setup))) };
   }
 

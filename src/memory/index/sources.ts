@@ -3,6 +3,7 @@ import { MIB } from '../../protocol/limits.ts';
 import { shareEventLoop } from '../../store/slices.ts';
 import { readFile } from '../../workspace/files.ts';
 import { Masker } from '../../workspace/masking/masker.ts';
+import { projectSecrets } from '../../workspace/masking/project-secrets.ts';
 import { looksChosen, looksRandom } from '../../workspace/masking/values.ts';
 import { unlessUnreadable } from '../../workspace/paths.ts';
 import type { Changes } from '../../workspace/snapshots/listing.ts';
@@ -20,6 +21,13 @@ export interface Source {
   text: string;
 }
 
+export interface SourcesOptions {
+  folder: string;
+  /** The project's root, whose files of secrets may be ignored, or lie outside the folder. */
+  project: string;
+  salt: string;
+}
+
 /** Reads a folder's files as text. Each secret that any caller or file gives away is masked in all. */
 export class Sources {
   /** The files that are left out for their size. */
@@ -28,11 +36,8 @@ export class Sources {
   readonly #masker: Masker;
   #characters = 0;
 
-  constructor(
-    private readonly folder: string,
-    salt: string,
-  ) {
-    this.#masker = new Masker(salt, [], MAX_SECRETS);
+  constructor(private readonly options: SourcesOptions) {
+    this.#masker = new Masker(options.salt, [], MAX_SECRETS);
   }
 
   /**
@@ -43,7 +48,7 @@ export class Sources {
     const masker = this.#masker;
     const news = new Map<string, string | undefined>();
     const known = masker.valuesKnown;
-    masker.learn(secrets);
+    masker.learn([...secrets, ...projectSecrets(this.options.project)]);
 
     for (const path of removed) {
       this.large.delete(path);
@@ -80,7 +85,7 @@ export class Sources {
   }
 
   #contentOf(path: string): Buffer | undefined {
-    const file = `${this.folder}/${path}`;
+    const file = `${this.options.folder}/${path}`;
     this.large.delete(path);
     if (lstatSync(file).size <= MAX_FILE_BYTES) return readFile(file)?.content;
     this.large.add(path);

@@ -1,19 +1,15 @@
-import { Vectors } from '../../embeddings/vectors.ts';
-import { type EmbeddingSetup, serves } from '../embedding-setup.ts';
+import { CurrentVectors } from '../current-vectors.ts';
+import { type EmbeddingSetup, usesEndpoint } from '../embedding-setup.ts';
 import { serve } from './thread.ts';
 
-let last: { setup: EmbeddingSetup; vectors: Vectors } | undefined;
+const current = new CurrentVectors();
 
 const functions = {
   similarity(text: string, others: readonly string[], setup: EmbeddingSetup) {
-    const status = last?.vectors.status();
     // A search may since have fetched the model that was missing.
-    if (!last || !status || status.fault || !serves(last.setup, setup, status)) {
-      void last?.vectors.close();
-      const env = { ...setup.env, HF_HUB_OFFLINE: '1' };
-      last = { setup, vectors: new Vectors(setup.config, { ...setup, env }) };
-    }
-    return last.vectors.similarity(text, others);
+    if (!usesEndpoint(setup) && current.vectors?.status().fault) void current.close();
+    const offline = { ...setup, env: { ...setup.env, HF_HUB_OFFLINE: '1' } };
+    return current.by(offline).similarity(text, others);
   },
 };
 export type SimilarityFunctions = typeof functions;
