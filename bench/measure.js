@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { mkdirSync, mkdtempSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { rgPath } from '@vscode/ripgrep';
 import { writeFiles } from '../test/support/files.js';
 import { done, startModel } from '../test/support/scripted-model.js';
 import { countRequest } from './tokens.js';
@@ -19,6 +20,10 @@ export function makeRepository(folder, size, perFolder = 15) {
   ]);
   const notes = Array.from({ length: STEPS }, (_, i) => [`notes/${i}.txt`, `marker_${i}\n`]);
   writeFiles(folder, Object.fromEntries([...sources, ...notes]));
+  return commitAll(folder);
+}
+
+export function commitAll(folder) {
   const git = (...args) => execFileSync('git', args, { cwd: folder });
   git('init', '--quiet');
   // After a large commit, git would repack in the background, during the measurements.
@@ -43,7 +48,8 @@ export async function prepare(contender, scratch) {
   const model = await startModel((request) => script(request));
   const home = mkdtempSync(join(scratch, 'home-'));
   writeFiles(home, contender.files(`${model.url}/v1`));
-  const env = { PATH: `${dirname(process.execPath)}:/usr/bin:/bin`, HOME: home, ...contender.env };
+  const PATH = [dirname(process.execPath), dirname(rgPath), '/usr/bin', '/bin'].join(':');
+  const env = { PATH, HOME: home, ...contender.env };
 
   async function run(args, cwd) {
     const started = performance.now();
@@ -54,6 +60,8 @@ export async function prepare(contender, scratch) {
     if (code !== 0) throw new Error(`${contender.program} exited with ${code}: ${await said}`);
     return elapsed;
   }
+
+  if (contender.setUp) await run(contender.setUp(`${model.url}/v1`), home);
 
   function scripted(args, cwd, replyTo) {
     model.requests.length = 0;
