@@ -101,6 +101,7 @@ export function slowContenders(peersFolder) {
       program: installed('cline'),
       task: (goal) => [goal],
       setUp: (url) => ['auth', '-p', 'openai-compatible', '-k', 'none', '-m', 'model', '-b', url],
+      finish: call('submit_and_exit', { summary: 'The work is done.', verified: true }),
       env: { CLINE_NO_AUTO_UPDATE: '1' },
       files: () => ({
         '.cline/data/settings/global-settings.json': JSON.stringify({

@@ -15,6 +15,7 @@ import { FAILURE, FIX_CALLS, PROJECT, SCENARIOS, TEST_PROGRAM } from './scenario
 import { billFor, countTokens } from './tokens.js';
 
 const GOAL = 'Fix the functions that handle arrays, and run node fake-test.js.';
+const MAX_AFTER_END = 10;
 
 const { values: options } = parseArgs({
   options: {
@@ -75,16 +76,18 @@ async function play(contender, script, scratch) {
     project,
   );
   const run = { bodies: [], results: [] };
-  let ended = false;
+  let [ended, afterEnd] = [false, 0];
   const entrant = await prepare(contender, scratch);
   try {
     await entrant.scripted(contender.task(GOAL), project, ({ body, raw, tools, results }) => {
+      // One that will not take an answer would ask for ever.
+      if (ended && ++afterEnd > MAX_AFTER_END) return { status: 400, error: 'The script is over.' };
       if (ended || tools.length === 0 || contender.isAside?.(raw)) return done;
       run.bodies.push(body);
       run.results.push(results.at(-1));
       const { value } = calls.next(results.at(-1));
       ended = !value;
-      return value ?? done;
+      return value ?? contender.finish ?? done;
     });
   } finally {
     await entrant.close();

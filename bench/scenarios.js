@@ -65,7 +65,9 @@ function placeIn(result, head) {
   const rows = `${result}\n${unescaped(result)}`.split('\n').filter((row) => !row.includes('\\n'));
   const signature = head.replace(/ \{$/, '').trim();
   // After a dot, it would be a call.
-  const at = rows.findIndex((row) => /[ :]$/.test(row.slice(0, Math.max(0, row.indexOf(signature)))));
+  const at = rows.findIndex((row) =>
+    /[ :]$/.test(row.slice(0, Math.max(0, row.indexOf(signature)))),
+  );
   if (at < 0) throw new Error(`The search did not show ${head}: ${result}`);
   const before = [...rows.slice(0, at), rows[at].split(signature)[0]].join('\n');
   const path = before.match(/[\w/.-]+\.js\b/g).at(-1);

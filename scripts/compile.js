@@ -58,8 +58,8 @@ const GRAMMARS = 'c-sharp cpp go java javascript php python ruby rust tsx typesc
 function copyGrammars(outdir) {
   const { resolve } = createRequire(import.meta.url);
   const grammars = GRAMMARS.map((name) => `@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`);
-  for (const file of ['web-tree-sitter/web-tree-sitter.wasm', ...grammars]) {
-    cpSync(resolve(file), join(outdir, 'grammars', basename(file)));
+  for (const file of ['web-tree-sitter', 'web-tree-sitter/web-tree-sitter.wasm', ...grammars]) {
+    cpSync(resolve(file), join(outdir, 'grammars', basename(resolve(file))));
   }
 }
 

@@ -25,6 +25,7 @@ module.exports = {
   parse() {}, « function parse 1
 };
 export default function () {} « function default 1
+app.get('/cart', (request) => {}); « function get /cart 1
 describe('cart', () => { « module cart 5
   it('adds up', () => { « function cart.adds up 3
     expect(1).toBe(1);
@@ -309,6 +310,14 @@ describe('a file that cannot be parsed', () => {
       'int a() {\n  if (x) {\n    y();\n}\n\nint b() {\n#if X\n  if (z) {\n#endif\n}\n\nint c() {\n}\n';
     const { blocks } = await outlineOf('a.c', text);
     expect(blocks.map(({ name, start }) => `${name} ${start}`)).toEqual(['a 1', 'b 6', 'c 12']);
+  });
+
+  test('does not keep the next from being parsed, though it took all memory', async () => {
+    const [, next] = await Promise.all([
+      outlineOf('A.java', 'a<\n'.repeat(30_000)),
+      namedIn('B.java', 'class B {\n  abstract void f();\n}'),
+    ]);
+    expect(next).toEqual(['1: class B 3', '2: method B.f 1']);
   });
 
   test('is read by its indentation if it is huge', async () => {

@@ -26,6 +26,8 @@ export function firstSentence(lines: readonly string[]): string {
     )
       break;
   }
+  // A bare word, such as `ignore`, is meant for a tool.
+  if (/^[a-z]+$/.test(paragraph)) return '';
   const end = SENTENCE_END.exec(paragraph);
   return clip(end ? paragraph.slice(0, end.index + 1) : paragraph, MAX_SUMMARY);
 }
@@ -35,6 +37,7 @@ function wordsOf(line: string): string {
   return inside
     .replace(/^\s*[@\\](?:brief|file(?:overview)?|desc(?:ription)?|summary)\b:?/i, '')
     .replace(/\{@\w+ ([^{}]*)\}|<\w+ (?:cref|name|langword)="([^"]*)" ?\/>/g, '$1$2')
+    .replace(/\[([^[\]]*)\]\((?:[^()]|\(\))*\)/g, '$1')
     .replace(/<\/?(?:summary|remarks|para|p|b|i|em|c|code|inheritdoc ?\/)>/g, '')
     .trim();
 }

@@ -2,7 +2,7 @@ import { clip } from '../../protocol/text.ts';
 import type { Block } from './outline.ts';
 
 /** In characters. More than names is worth less room, since an outline is only a way to the text. */
-const ROOM_FOR_DETAIL = 3000;
+const ROOM_FOR_DETAIL = 2500;
 const ROOM_FOR_NAMES = 6000;
 const GROUPS = 40;
 const MIN_ENTRIES = 10;
@@ -22,7 +22,7 @@ const named = ({ own }: Entry) => clip(own, 80);
 const signed = (entry: Entry) => {
   const { kind, signature } = entry;
   const telling = signature && kind !== 'value' && kind !== 'section';
-  return telling ? clip(signature, 120) : named(entry);
+  return telling ? clip(signature.replace(/ = function ?\w*(?=\()/, ''), 120) : named(entry);
 };
 const described = (entry: Entry) =>
   entry.summary ? `${signed(entry)} · ${clip(entry.summary, 80)}` : signed(entry);
@@ -31,14 +31,15 @@ const described = (entry: Entry) =>
 export function contentsOf(blocks: readonly Block[]): string {
   const entries = entriesOf(blocks);
   const major = entries.filter(({ kind, start, end }) => kind !== 'value' || end - start > 2);
+  // Short values are noise, unless they are what the file is for.
+  const pool = major.length * 2 < entries.length ? entries : major;
   const whole =
-    listWithin(ROOM_FOR_DETAIL, entries, described) ??
-    listWithin(ROOM_FOR_DETAIL, entries, signed) ??
-    listWithin(ROOM_FOR_NAMES, entries, named) ??
-    listWithin(ROOM_FOR_NAMES, major, named, 'Short values are left out.');
+    listWithin(ROOM_FOR_DETAIL, pool, described) ??
+    listWithin(ROOM_FOR_DETAIL, pool, signed) ??
+    listWithin(ROOM_FOR_NAMES, pool, named) ??
+    (major.length < MIN_ENTRIES ? undefined : listWithin(ROOM_FOR_NAMES, major, named));
   if (whole) return whole;
 
-  const pool = major.length < MIN_ENTRIES ? entries : major;
   const deepest = pool.reduce((most, { depth }) => Math.max(most, depth), 0);
   let outer = pool;
   for (let depth = deepest - 1; depth >= 0; depth--) {

@@ -21,8 +21,8 @@ export function hollowed(lines: readonly string[], grammar: Grammar): string[] {
     const length = headEnd
       ? lines.slice(at, at + MAX_HEAD_LINES).findIndex((line) => headEnd.test(line))
       : 0;
-    const body = length < 0 ? undefined : bodyAfter(lines, at + length);
-    if (!body || body.indent <= indentOf(line)) continue;
+    const body = length < 0 ? undefined : bodyAfter(lines, at + length, indentOf(line));
+    if (!body) continue;
     const { first, last, next, indent } = body;
     const after = lines[next] ?? '';
     if (indentOf(after) > indentOf(line) || !end.test(after)) continue;
@@ -36,8 +36,8 @@ export function hollowed(lines: readonly string[], grammar: Grammar): string[] {
   return hollow;
 }
 
-/** The lines that are indented at least as far as the first after `head`. */
-function bodyAfter(lines: readonly string[], head: number) {
+/** The lines that are indented at least as far as the first after `head`, and further than `outer`. */
+function bodyAfter(lines: readonly string[], head: number, outer: number) {
   let [first, last, indent] = [-1, -1, 0];
   let next = head + 1;
   for (; next < lines.length; next++) {
@@ -46,6 +46,7 @@ function bodyAfter(lines: readonly string[], head: number) {
     // Comments and directives may stand anywhere.
     if (own < 0 || (lines[next]?.[own] === '#' && (own < indent || first < 0))) continue;
     if (first < 0) [first, indent] = [next, own];
+    if (indent <= outer) return undefined;
     if (own < indent) break;
     last = next;
   }

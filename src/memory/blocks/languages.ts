@@ -52,7 +52,7 @@ const LANGUAGES: Language[] = [
   { name: 'json', files: 'json jsonc', comment: SLASHES, read: readKeys },
   { name: 'toml', files: 'toml', comment: HASH, read: readTables },
   { name: 'ini', files: 'ini cfg editorconfig', comment: /^\s*[#;]/, read: readTables },
-  { name: 'text', files: 'txt log csv tsv jsonl svg lock', read: () => [] },
+  { name: 'text', files: 'txt log csv tsv jsonl svg lock css scss less', read: () => [] },
 ];
 
 const BY_FILE = new Map(

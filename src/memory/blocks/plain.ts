@@ -33,6 +33,7 @@ const BY_KEYWORD = new RegExp(
 const SHAPES: [Kind, RegExp][] = [
   ['function', /^\(def(?:n-?|un|macro|method|ine) \(?([^\s()]+)/],
   ['function', /^(?:local +)?([\w.:$]+) *(?:=|<-) *(?:async +)?function\b/],
+  ['function', /^(?:export )?(?:const|let) ([\w$]+) = (?:async )?(?:\([^()]*\)|\w+)(?::[^=]*| )=>/],
   ['function', /^(?:test|describe|it) +"([^"]+)".* do$/],
   [
     'function',

@@ -68,7 +68,9 @@ function sectionsOf(lines: readonly string[], headings: readonly Heading[]): Def
       kind: 'section',
       name,
       signature: `${'#'.repeat(level)} ${name}`,
-      summary: firstSentence(prose.map((line) => (NOT_PROSE.test(line) ? '' : unlinked(line)))),
+      summary: firstSentence(
+        prose.map((line) => (NOT_PROSE.test(line) ? '' : line.replaceAll('**', ''))),
+      ),
       first,
       last: first,
       members: [],
@@ -78,11 +80,4 @@ function sectionsOf(lines: readonly string[], headings: readonly Heading[]): Def
     for (const holder of open) holder.section.last = next - 1;
   }
   return sections;
-}
-
-function unlinked(line: string): string {
-  return line
-    .slice(0, 400)
-    .replace(/\[([^[\]]*)\]\([^()]*\)/g, '$1')
-    .replaceAll('**', '');
 }

@@ -10,6 +10,7 @@ const AROUND = new Set([
   'await_expression',
 ]);
 const SUITE = /^(?:[fx]?describe|context|suite|test\.describe)\b/;
+const TEST = /^(?:[fx]?it|test|specify|Deno\.test)\b/;
 /** A test, or a function that is no argument of a call. */
 const FUNCTION_HEAD =
   /^(?=.*\{$)\s*(?:(?:it|test)\(['"`].*(?:\)|=>)|(?:(?!if\b|.*\bclass\b)\w[^()]*\([^()]*)?\)(?::[^(){]*[^(){:=>&|]>*)?(?: =>)?) ?\{$/;
@@ -81,8 +82,12 @@ function call(node: Node): Defined | Node[] {
   const [title] = given;
   const callback = given.findLast(({ type }) => FUNCTIONS.has(type));
   if (callback && (title?.type === 'string' || title?.type === 'template_string')) {
-    const kind = SUITE.test(callee?.text ?? '') ? 'module' : 'function';
-    return { kind, named: title, body: field(callback, 'body') };
+    const called = callee?.text.slice(0, 200) ?? '';
+    // A handler keeps its verb, as in `get /users`, so that `on('save', …)` is not taken for `save`.
+    const verb = SUITE.test(called) || TEST.test(called) ? '' : (/\w+$/.exec(called) ?? '');
+    const name = `${verb} ${title.text.slice(1, -1)}`;
+    const kind = SUITE.test(called) ? 'module' : 'function';
+    return { kind, named: title, name, body: field(callback, 'body') };
   }
   // As in `(function () { … }).call(this)`.
   const invoked =
