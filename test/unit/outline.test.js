@@ -229,7 +229,11 @@ data class Cart(val size: Int) { « class Cart 6
     override suspend fun <T> add(item: T) {
         if (full) { return }
     }
-}`,
+}
+/** « class Till 4
+ * Takes money.
+ */
+class Till internal constructor()`,
   'a.swift': 'extension Cart { « class Cart 3\n  public func add() {} « method Cart.add 1\n}',
   'a.scala': 'object Main: « class Main 2\n  def run(): Unit = go() « method Main.run 1',
   'a.sh': 'set -e\nclean_up() { « function clean_up 3\n  rm x\n}',
@@ -266,7 +270,7 @@ test.each([
   [
     'a.js',
     '/**\n * Sends the\n * body\n * @param a\n */\nconst f = (a) => {};',
-    'const f = (a)',
+    'const f = (a) =>',
     'Sends the body',
   ],
   [

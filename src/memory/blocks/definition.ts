@@ -27,7 +27,7 @@ export function signatureOf(head: string): string {
   const tight = headline(head, 200)
     .replace(/([([]|\w<) /g, '$1')
     .replace(/,? ([)\]])/g, '$1');
-  return tight.replace(/^\} | ?(?:[{:;=]|= ?[{[]|=>|\bdo)$/g, '');
+  return tight.replace(/^\} | ?(?:[{:;=]|= ?[{[]|\bdo)$/g, '');
 }
 
 /** -1 for a blank line. */

@@ -47,12 +47,10 @@ function lastLineOf(lines: readonly string[], layout: Layout, first: number, to:
   for (let at = first + 1; at < to; at++) {
     const line = lines[at] ?? '';
     const indent = indentOf(line);
-    if (indent < 0) continue;
-    if (indent <= own) {
-      const text = line.slice(indent, indent + MAX_HEAD);
-      if (layout.ignored.test(text)) continue;
-      if (indent < own || !layout.carriesOn(text, start, lines[last] ?? '')) break;
-    }
+    const text = line.slice(indent, indent + MAX_HEAD);
+    if (indent < 0 || layout.ignored.test(text)) continue;
+    if (indent < own || (indent === own && !layout.carriesOn(text, start, lines[last] ?? '')))
+      break;
     last = at;
   }
   return last;

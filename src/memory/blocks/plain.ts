@@ -22,7 +22,7 @@ const MODIFIER =
 const NAME = /[\p{L}_$](?:[\p{L}\p{N}_$]|(?:[.:-]|::)(?=[\p{L}_]))*[?!]?/u;
 /** What follows a name in code. Prose that begins with "type" or "object" has none of it. */
 const AFTER_NAME =
-  /\s*(?:$|[(<[{:=,;]|(?:do|extends|implements|with|where|struct|interface|for)\b)/;
+  /\s*(?:$|[(<[{:=,;@]|(?:do|internal|private|constructor|extends|implements|with|where|struct|interface|for)\b)/;
 
 const BY_KEYWORD = new RegExp(
   `^(?:(?:${MODIFIER.source}) +){0,6}(${[...KINDS.keys()].join('|')})\\*? +(?:<[^()]*?> *|\\([^()]*\\) *)?(${NAME.source})(?=${AFTER_NAME.source})`,
