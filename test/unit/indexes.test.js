@@ -7,7 +7,9 @@ import { outlineOf } from '../../src/memory/blocks/outline.ts';
 import { loadCache, saveCache } from '../../src/memory/index/cache.ts';
 import { Contents } from '../../src/memory/index/contents.ts';
 import { Indexes } from '../../src/memory/index/indexes.ts';
+import { linesWith } from '../../src/memory/index/literal.ts';
 import { pack } from '../../src/memory/index/packing.ts';
+import { sketchOf } from '../../src/memory/index/trigrams.ts';
 import { documentOf } from '../../src/memory/ranking/document.ts';
 import { Listing } from '../../src/workspace/snapshots/listing.ts';
 import { TooManyFiles } from '../../src/workspace/snapshots/scan.ts';
@@ -88,6 +90,20 @@ test('whatever was saved, moved, removed or ignored just before a search is righ
       expect(hits.map(({ path, after }) => `${path} ${after}`)).toEqual(expected.sort());
     }),
     { numRuns: 60 },
+  );
+});
+
+test('any part of a line is found, as it is written and in lower case', () => {
+  const part = (minLength) =>
+    fc.string({ unit: fc.constantFrom(...'aBc_@[{ .*Éж中😀'), minLength });
+  fc.assert(
+    fc.property(part(0), part(1), part(0), (before, query, after) => {
+      const text = `\r\n${before}${query}${after}\r\n`;
+      const sources = [{ path: 'f', text, sketch: sketchOf(text) }];
+      for (const each of [query, query.toLowerCase()]) {
+        expect(linesWith(each, sources)).toMatchObject([{ line: 2 }]);
+      }
+    }),
   );
 });
 

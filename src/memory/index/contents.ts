@@ -15,6 +15,7 @@ import { pack, unpack } from './packing.ts';
 import { type Parse, parseAll } from './parsing.ts';
 import { type Source, Sources, type SourcesOptions } from './sources.ts';
 import { tallyOf } from './tally.ts';
+import { sketchOf } from './trigrams.ts';
 
 export interface ContentsOptions extends SourcesOptions {
   cacheFile?: string;
@@ -37,6 +38,7 @@ export interface Question {
 interface Entry extends Source {
   key: string;
   document: Document;
+  sketch: Uint8Array;
 }
 
 /**
@@ -153,7 +155,7 @@ export class Contents {
 
   #add(source: Source & { key: string }, bytes: Uint8Array): void {
     const document = unpack(bytes);
-    this.#entries.set(source.path, { ...source, document });
+    this.#entries.set(source.path, { ...source, document, sketch: sketchOf(source.text) });
     this.#corpus.set(document);
     this.#current.vectors?.set(source.path, source.text, document.outline);
     this.#waiting--;

@@ -1,12 +1,17 @@
 import { type LineHit, MAX_HITS, MAX_LINE_BYTES } from '../matches.ts';
 import type { Source } from './sources.ts';
+import { mayHold } from './trigrams.ts';
 
 /** The lines that hold a text, as ripgrep finds them: lower case matches any case. */
-export function linesWith(text: string, sources: readonly Source[]): LineHit[] {
+export function linesWith(
+  text: string,
+  sources: readonly (Source & { sketch: Uint8Array })[],
+): LineHit[] {
   const flags = text === text.toLowerCase() ? 'gi' : 'g';
   const pattern = new RegExp(text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&'), flags);
   const hits: LineHit[] = [];
-  const holders = sources.filter((source) => source.text.search(pattern) >= 0);
+  const isCandidate = mayHold(text);
+  const holders = sources.filter(({ sketch }) => isCandidate(sketch));
   for (const source of holders.sort((a, b) => (a.path < b.path ? -1 : 1))) {
     for (const hit of linesIn(source, pattern)) if (hits.push(hit) === MAX_HITS) return hits;
   }
