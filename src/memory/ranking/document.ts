@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
 import type { Block, Outline } from '../blocks/outline.ts';
 import { splitLines } from '../lines.ts';
-import { entryOf, FIELD, type Postings, pack } from './postings.ts';
+import { entryOf, FIELD, type Postings, postingsOf } from './postings.ts';
 import { type Role, rolesOf } from './roles.ts';
-import { forEachTerm, wholeTermOf } from './terms.ts';
+import { exactTermOf, forEachTerm, partsOf, wholeTermOf } from './terms.ts';
 
 /** All that ranking needs of one file. It is plain data, so any thread can make it and store it. */
 export interface Document {
@@ -11,23 +11,34 @@ export interface Document {
   path: string;
   outline: Outline;
   roles: Role[];
-  /** The file's own name, folders and summary count as one more block, after the last. */
+  /** The path counts as one more block, after the last: the file's name, with folders for text. */
   postings: Postings;
+  /** How many words each block's name has. */
+  nameLengths: Uint8Array;
   /** How many terms each block has, without the blocks that it holds. */
   lengths: Uint32Array;
+  /** Their sum. */
+  length: number;
 }
 
-/** The names of files that stand for their folder. */
+/** Such a file stands for its folder. */
 const FOLDER_FILE = /^(?:index|mod|__init__|init|lib|main)$/;
+/** A definition that an outline can miss, in a language with no grammar. An import is none. */
+const DECLARATION =
+  /^(?:(?:[a-z]+ ){0,3}(?:const|val|var|let|local|data|newtype|type|class) (\w+)|(\w+) (?:::|=) )(?!.{0,80}(?:import|require))/;
 
-/** What a file is called in words: its name without the extension, or its folder's. */
-export function titleOf(path: string): string {
+function titleOf(path: string): string {
   const { dir, name } = posix.parse(path);
   return (FOLDER_FILE.test(name) && posix.basename(dir)) || name;
 }
 
-export function ownNameOf({ name, kind }: Block): string {
-  return kind === 'section' ? name : name.slice(name.lastIndexOf('.') + 1);
+const ownNameOf = ({ name }: Block) => name.slice(name.lastIndexOf('.') + 1);
+
+/** For each line, the innermost block that holds it, or -1. */
+export function ownersOf(lines: readonly string[], blocks: readonly Block[]): Int32Array {
+  const owners = new Int32Array(lines.length).fill(-1);
+  for (const [index, { start, end }] of blocks.entries()) owners.fill(index, start - 1, end);
+  return owners;
 }
 
 export function documentOf(path: string, text: string, outline: Outline): Document {
@@ -35,31 +46,40 @@ export function documentOf(path: string, text: string, outline: Outline): Docume
   const occurrences: number[] = [];
   const add = (block: number, field: number, words: string) =>
     forEachTerm(words, (term) => occurrences.push(entryOf(block, field), term));
-  const addName = (block: number, name: string, holder: string) => {
-    add(block, FIELD.name, name);
-    add(block, FIELD.holder, holder);
-    if (name) occurrences.push(entryOf(block, FIELD.wholeName), wholeTermOf(name));
+  const define = (block: number, name: string | undefined) => {
+    const entry = entryOf(block, FIELD.definition);
+    if (name) occurrences.push(entry, exactTermOf(name), entry, wholeTermOf(name));
   };
 
-  const lines = splitLines(text);
-  // A line counts once, for the innermost block.
-  const owners = new Int32Array(lines.length).fill(-1);
-  for (const [index, block] of blocks.entries()) {
-    owners.fill(index, block.start - 1, block.end);
-    const name = ownNameOf(block);
-    addName(index, name, block.name.slice(0, -name.length));
-    add(index, FIELD.signature, block.signature);
-    add(index, FIELD.summary, block.summary);
+  const names = [...blocks.map(ownNameOf), titleOf(path)];
+  for (const [index, name] of names.entries()) {
+    add(index, FIELD.name, name);
+    add(index, FIELD.summary, blocks[index]?.summary ?? '');
+    define(index, name);
   }
-  addName(blocks.length, titleOf(path), posix.dirname(path));
-  add(blocks.length, FIELD.summary, outline.summary);
+  add(blocks.length, FIELD.text, posix.dirname(path));
 
+  const lines = splitLines(text);
   const lengths = new Uint32Array(blocks.length);
-  for (const [at, owner] of owners.entries()) {
-    if (owner < 0) continue;
+  ownersOf(lines, blocks).forEach((owner, at) => {
+    if (owner < 0) return;
+    const line = lines[at] as string;
     const before = occurrences.length;
-    add(owner, FIELD.text, lines[at] as string);
+    add(owner, FIELD.text, line);
     lengths[owner] = (lengths[owner] as number) + (occurrences.length - before) / 2;
-  }
-  return { path, outline, roles: rolesOf(path, text), postings: pack(occurrences), lengths };
+    const declared = blocks[owner]?.kind === 'text' && DECLARATION.exec(line);
+    if (declared) define(owner, declared[1] ?? declared[2]);
+  });
+
+  return {
+    path,
+    outline,
+    roles: rolesOf(path, text),
+    postings: postingsOf(occurrences),
+    nameLengths: new Uint8Array(names.map((name) => Math.min(0xff, wordsIn(name)))),
+    lengths,
+    length: lengths.reduce((sum, each) => sum + each, 0),
+  };
 }
+
+const wordsIn = (name: string) => name.split(' ').flatMap(partsOf).length || 1;

@@ -9,22 +9,19 @@ export type Postings = Uint32Array;
 const COUNT = 0b11111;
 export const FIELD = {
   text: 1,
-  signature: 1 << 5,
-  summary: 1 << 6,
-  /** The name of what holds a block, or a folder of the file. */
-  holder: 1 << 7,
-  name: 1 << 8,
-  /** The term is all of the name. */
-  wholeName: 1 << 9,
+  summary: 1 << 5,
+  name: 1 << 6,
+  /** The term is all of a name that the block defines. */
+  definition: 1 << 7,
 } as const;
-const BLOCK_SHIFT = 10;
+const BLOCK_SHIFT = 8;
 
 export const blockOf = (entry: number) => entry >>> BLOCK_SHIFT;
 export const countOf = (entry: number) => entry & COUNT;
 export const entryOf = (block: number, field: number) => (block << BLOCK_SHIFT) | field;
 
 /** Sorts pairs of an entry and its term, and makes one of those with the same term and block. */
-export function pack(occurrences: readonly number[]): Postings {
+export function postingsOf(occurrences: readonly number[]): Postings {
   const pairs = new Uint32Array(occurrences);
   // Read as one little-endian number, a pair sorts by its term and then by its block.
   new BigUint64Array(pairs.buffer).sort();

@@ -1,103 +1,133 @@
 import { glossesOf } from './glossary.ts';
 import { type Role, rolesAskedBy } from './roles.ts';
 import { isDense, pairsOf, partsOf, type Term, termOf, wordsOf } from './terms.ts';
-import { FILLERS, spellings, synonyms } from './vocabulary.ts';
-import { W } from './weights.ts';
+import { FILLERS, type Form, formsOf } from './vocabulary.ts';
 
 /** One thing that a query speaks of. */
 export interface Concept {
+  forms: Form[];
   weight: number;
-  /** The terms that can stand for it, and how well each does. */
-  forms: Map<Term, number>;
 }
 
-/** What a query's text asks for. */
+/** Something written like code, such as `Session.send` or `src/app.py`. */
+export interface Mention {
+  segments: string[];
+  weight: number;
+}
+
 export interface Question {
   concepts: Concept[];
-  /** What is written like code, such as `Session.send` or `src/app.py`, and how much each counts. */
-  mentions: Map<string, number>;
+  mentions: Mention[];
+  /** The whole query is one name or path. */
+  isExact: boolean;
   roles: Role[];
 }
 
 const LONGEST_QUERY = 20_000;
-const CHAIN = /[\w$]+(?:(?:[./\\#-]|::|->)[\w$]+)*/g;
+/** The first line of a query, or as much of it as a title can be. */
+const TITLE = /^.{0,200}\w*/;
+/** All that follows the title weighs no more than so many words, or a long log would drown it. */
+const BODY_WORDS = 20;
+/** In the body, these are the variables and numbers of someone's example. */
+const NOISE = /^(?:\d|\w\w?$)/;
+
+/** Beside a word as it is written, which weighs 1. */
+const WEIGHT = { part: 0.5, compound: 0.25, mentionInTitle: 0.5, mentionInBody: 0.3 };
+
+const JOINT = /[./\\#]|::|->/;
+const CHAIN = new RegExp(String.raw`[\w$]+(?:(?:${JOINT.source}|-)[\w$]+){0,20}`, 'g');
 const LIKE_CODE = /[_$./\\#:>]|.[A-Z]/;
 
-function formsOf(words: readonly string[]): Map<Term, number> {
-  const forms = new Map<Term, number>();
-  const offer = (terms: readonly Term[] | undefined, fit: number) => {
-    for (const term of terms ?? []) if (fit > (forms.get(term) ?? 0)) forms.set(term, fit);
-  };
-  for (const word of words) {
-    const term = termOf(word);
-    offer([term], 1);
-    offer(spellings.get(term), W.spelling);
-    offer(synonyms.get(term), W.synonym);
-    offer(kinOf(word).map(termOf), W.agent);
+type Use = [word: string, weight: number, meanings?: string[]];
+
+function* usesInDense(run: string): Iterable<Use> {
+  for (const { word, meanings } of glossesOf(run)) {
+    if (meanings?.length === 0) continue;
+    const pieces = word.length > 1 ? pairsOf([...word]) : [word];
+    for (const piece of pieces) yield [piece, 1 / Math.sqrt(pieces.length), meanings];
   }
-  return forms;
 }
 
-/** The stemmer keeps a deed apart from its doer: "parsing" from "parser", "logs" from "logger". */
-function kinOf(word: string): string[] {
-  const deed = /^(.{3,})[eo]rs?$/.exec(word)?.[1];
-  if (deed) return [`${deed}ing`];
-  const root = word.replace(/(?:ing|ed|es|e|s|ion)$/, '');
-  return root.length < 3 ? [] : [`${root}er`, `${root}or`, `${root}${root.at(-1)}er`];
+/** What code makes of the words that end a phrase: "check sum" is checksum, "a b c" is abc. */
+function compoundsOf(phrase: readonly string[]): string[] {
+  const initials = phrase.map((word) => word[0]).join('');
+  const compounds = [phrase.slice(-2).join(''), initials.slice(-3), initials.slice(-4)];
+  return compounds.slice(0, phrase.length - 1);
+}
+
+function* usesIn(text: string): Iterable<Use> {
+  let phrase: string[] = [];
+  for (const word of wordsOf(text)) {
+    const parts = isDense(word) ? [] : partsOf(word);
+    const whole = parts.join('');
+    if (isDense(word)) yield* usesInDense(word);
+    if (!whole || (FILLERS.has(whole) && word !== text)) {
+      phrase = [];
+      continue;
+    }
+    phrase = [...phrase.slice(-3), whole];
+    yield [whole, 1];
+    for (const part of parts.length > 1 ? parts : []) yield [part, WEIGHT.part];
+    for (const compound of compoundsOf(phrase)) yield [compound, WEIGHT.compound];
+  }
+}
+
+function conceptsOf(uses: Iterable<Use>): Map<Term, Concept> {
+  const concepts = new Map<Term, Concept>();
+  for (const [word, weight, meanings = []] of uses) {
+    const concept = concepts.get(termOf(word)) ?? {
+      forms: formsOf([word, ...meanings]),
+      weight: 0,
+    };
+    concept.weight += weight;
+    concepts.set(termOf(word), concept);
+  }
+  // However often it is repeated, a word counts three times at most.
+  for (const concept of concepts.values()) concept.weight *= 3 / (2 + concept.weight);
+  return concepts;
+}
+
+/** A question names its subject first, and qualifies it after. */
+function fade(concepts: Iterable<Concept>): void {
+  const words = [...concepts].filter(({ weight }) => weight >= 1);
+  for (const [place, word] of words.entries()) word.weight /= 1 + place / 10;
+}
+
+/** What has the shape of code, is called or quoted like it, or has a capital within a sentence. */
+function chainsIn(text: string): string[] {
+  const isCode = ({ 0: chain, index }: RegExpExecArray) =>
+    LIKE_CODE.test(chain) ||
+    /[(`]/.test(text[index + chain.length] ?? '') ||
+    (/^[A-Z]/.test(chain) && (index > 0 || chain === text));
+  return [...text.matchAll(CHAIN)].filter(isCode).map(([chain]) => chain);
 }
 
 export function questionOf(query: string): Question {
   const text = query.slice(0, LONGEST_QUERY).trim();
-  const concepts = new Map<Term, Concept>();
-  const mentions = new Map<string, number>();
-  const add = (word: string, weight: number, meanings: readonly string[] = []) => {
-    const term = termOf(word);
-    const concept = concepts.get(term) ?? { weight: 0, forms: formsOf([word, ...meanings]) };
-    concept.weight += weight;
-    concepts.set(term, concept);
-  };
+  const title = TITLE.exec(text)?.[0] ?? '';
+  const body = text.slice(title.length);
 
-  function addDense(run: string, weight: number) {
-    for (const { word, meanings } of glossesOf(run)) {
-      if (meanings?.length === 0) continue;
-      const pieces = word.length > 1 ? pairsOf([...word]) : [word];
-      for (const piece of pieces) add(piece, weight / Math.sqrt(pieces.length), meanings);
-    }
+  const concepts = conceptsOf(usesIn(title));
+  if (!body) fade(concepts.values());
+  const lesser = conceptsOf([...usesIn(body)].filter(([word]) => !NOISE.test(word)));
+  const total = [...lesser.values()].reduce((sum, { weight }) => sum + weight, 0);
+  for (const [term, { forms, weight }] of lesser) {
+    const inTitle = concepts.get(term)?.weight ?? 0;
+    concepts.set(term, { forms, weight: inTitle + weight * Math.min(1, BODY_WORDS / total) });
   }
 
-  const lines = text.split('\n');
-  for (const [at, line] of lines.entries()) {
-    // The first line of a longer text is its title.
-    const weight = at === 0 && lines.length > 1 ? W.title : 1;
-    const words = wordsOf(line);
-    let last = '';
-    for (const word of words) {
-      if (isDense(word)) {
-        addDense(word, weight);
-        continue;
-      }
-      const parts = partsOf(word);
-      const whole = parts.join('');
-      const isFiller = !whole || (FILLERS.has(whole) && text !== word);
-      if (!isFiller) add(whole, weight);
-      if (!isFiller && last) add(last + whole, weight * W.pair);
-      if (parts.length > 1) for (const part of parts) add(part, weight * W.part);
-      last = isFiller ? '' : whole;
-    }
-    for (const { 0: chain, index } of line.matchAll(CHAIN)) {
-      const isMarked = /[(`]/.test(line[index + chain.length] ?? '');
-      const isName = index > 0 && /^[A-Z]/.test(chain);
-      if (chain === text || isMarked || isName || LIKE_CODE.test(chain)) {
-        mentions.set(chain, Math.max(weight, mentions.get(chain) ?? 0));
-      }
-    }
-  }
-  for (const concept of concepts.values()) {
-    concept.weight *= (W.qk + 1) / (W.qk + concept.weight);
-  }
+  const isOneWord = !/\s/.test(text);
+  const chains = chainsIn(title);
+  const mentions = new Map([
+    ...chainsIn(body).map((chain) => [chain, WEIGHT.mentionInBody] as const),
+    ...chains.map((chain) => [chain, WEIGHT.mentionInTitle] as const),
+    ...(isOneWord && chains.length === 0 ? [[text, 1] as const] : []),
+  ]);
   return {
     concepts: [...concepts.values()],
-    mentions,
-    roles: lines.length > 1 ? [] : rolesAskedBy(text),
+    mentions: [...mentions].map(([chain, weight]) => ({ segments: chain.split(JOINT), weight })),
+    isExact: isOneWord && chains.length > 0,
+    // An issue speaks of tests and examples whatever it is about.
+    roles: body ? [] : rolesAskedBy(title),
   };
 }

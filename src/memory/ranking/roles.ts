@@ -1,40 +1,41 @@
 /** The kinds of file that are seldom what is looked for, unless the query names the kind. */
 const ROLES = {
   test: {
-    weight: 0.4,
+    weight: 0.25,
     folders: /^(?:.*[._-])?(?:tests?|specs|testdata|fixtures?|mocks?|e2e|__\w+__)$|^spec$/,
     file: /^(?:test_|conftest\.|tests?\.)|[._-](?:tests?|spec|unittest)\.|[a-z\d](?:Tests?|Spec)\.\w+$/,
-    asked: /\b(?:tests?|tested|specs|fixtures?|mocks?)\b|测试|用例/i,
+    // Not the bare word, which is the subject of any question about a tool for testing.
+    asked: /\b(?:(?:tests?|specs?) (?:for|of|that|which)|unit tests?|tested|tests$)\b|测试|用例/i,
   },
   example: {
-    weight: 0.4,
+    weight: 0.25,
     folders: /^_?(?:examples?|samples?|demos?|tutorials?|bench(?:es|marks?)?|docs?_src)$/,
     file: /^(?:example|bench)_|\.(?:stories|bench)\./,
     asked: /\b(?:examples?|samples?|demos?|tutorials?|benchmarks?)\b|示例|例子/i,
   },
   prose: {
-    weight: 0.5,
+    weight: 0.4,
     folders: /^(?:docs?|documentation|website)$/,
     file: /\.(?:mdx?|markdown|rst|txt|adoc)$|^(?:README|LICENSE|CHANGE|AUTHORS|NEWS|HISTORY)[A-Z]*$/,
     asked: /\b(?:docs?|documentation|readme|guide|changelog|licen[sc]e)\b|文档/i,
   },
   data: {
-    weight: 0.7,
+    weight: 0.6,
     folders: /^(?:locales?|i18n|translations)$/,
     file: /\.(?:json|ya?ml|toml|xml|ini|cfg|csv|svg|html|po|ipynb)$/,
-    asked: /\b(?:config\w*|settings?|workflows?|dependenc\w+|locales?|translations?)\b|配置|翻译/i,
+    asked: /\b(?:config\w*|settings?|workflows?|locales?|translations?)\b|配置|翻译/i,
   },
   foreign: {
-    weight: 0.5,
+    weight: 0.4,
     folders: /^_?(?:vendor(?:ed)?|third[_-]?party|node_modules|extern|dist|generated)$/,
     file: /\.(?:min|pb|generated|g)\.\w+$|_pb2\.py$|[.-]lock(?:\.\w+)?$|\.(?:map|snap|sum)$/,
-    asked: /\b(?:vendor\w*|generated|third.party)\b/i,
+    asked: /\b(?:vendor\w*|generated (?:code|files?)|third.party)\b/i,
   },
   shim: {
-    weight: 0.7,
+    weight: 0.6,
     folders: /^_?(?:compat|legacy|deprecated)$/,
     file: /^_?compat\.|\.d\.[cm]?ts$|\.pyi$|^(?:package|module)-info\./,
-    asked: /\b(?:compat\w*|legacy|deprecated|declarations?|typings)\b|兼容/i,
+    asked: /\b(?:compat\w*|legacy|deprecated|typings)\b|兼容/i,
   },
 };
 export type Role = keyof typeof ROLES;

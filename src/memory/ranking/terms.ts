@@ -15,12 +15,16 @@ const LONGEST_WORD = 80;
 const REMEMBERED_WORDS = 30_000;
 
 /** FNV-1a, cut to the 30 bits that every engine keeps as a small integer. */
-export function termOf(word: string): Term {
-  const root = stem(word);
+function hashOf(text: string): Term {
   let hash = 0x811c9dc5;
-  for (let at = 0; at < root.length; at++) hash = Math.imul(hash ^ root.charCodeAt(at), 0x1000193);
+  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x1000193);
   return hash >>> 2;
 }
+
+export const termOf = (word: string) => hashOf(stem(word));
+
+/** For a name as it is spelt, less any sigil. It is the term of no word. */
+export const exactTermOf = (name: string) => hashOf(name.replace(/^[$_#@]*/, '='));
 
 export const isDense = (word: string) => DENSE_RUN.test(word);
 

@@ -48,6 +48,10 @@ const SYNONYMS = `
   tokenizer,lexer,scanner login,signin,authentication permission,authorization timeout,deadline
   retry,backoff merge,combine copy,clone register,add field,property,attribute ssl,tls url,uri
   task,job concurrent,parallel escape,sanitize,quote compress,gzip,deflate throttle,limit
+  walk,traverse,visit choose,select,pick wait,await,sleep match,pattern cleanup,dispose,teardown
+  evict,expire,purge insert,append,push split,chunk,partition compare,equal,difference sort,order
+  color,colour size,length join,concatenate replace,substitute install,setup update,upgrade,refresh
+  mock,stub,fake keymap,keybinding,shortcut payload,body route,endpoint cli,command wrap,decorate
 `;
 
 function relativesIn(groups: string): Map<Term, Term[]> {
@@ -59,5 +63,33 @@ function relativesIn(groups: string): Map<Term, Term[]> {
   return relatives;
 }
 
-export const spellings = relativesIn(SPELLINGS);
-export const synonyms = relativesIn(SYNONYMS);
+const spellings = relativesIn(SPELLINGS);
+const synonyms = relativesIn(SYNONYMS);
+
+/** The stemmer keeps a deed apart from its doer: "parsing" from "parser", "logs" from "logger". */
+function kinOf(word: string): string[] {
+  const deed = /^(.{3,})[eo]rs?$/.exec(word)?.[1];
+  if (deed) return [`${deed}ing`];
+  const root = word.replace(/(?:ing|ed|es|e|s|ion)$/, '');
+  return root.length < 3 ? [] : [`${root}er`, `${root}or`, `${root}${root.at(-1)}er`];
+}
+
+/** A term that can stand for a word, and how well it does, up to 1. */
+export interface Form {
+  term: Term;
+  fit: number;
+}
+
+const FIT = { spelling: 1, kin: 0.6, synonym: 0.3 };
+
+export function formsOf(words: readonly string[]): Form[] {
+  const terms = words.map(termOf);
+  const at = (fit: number) => (term: Term) => [term, fit] as const;
+  // Of two fits for one term, the later and better stays.
+  const fits = new Map([
+    ...terms.flatMap((term) => synonyms.get(term) ?? []).map(at(FIT.synonym)),
+    ...words.flatMap(kinOf).map(termOf).map(at(FIT.kin)),
+    ...terms.flatMap((term) => spellings.get(term) ?? [term]).map(at(FIT.spelling)),
+  ]);
+  return [...fits].map(([term, fit]) => ({ term, fit }));
+}

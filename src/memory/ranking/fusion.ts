@@ -1,0 +1,89 @@
+import type { Block } from '../blocks/outline.ts';
+import type { Document } from './document.ts';
+import type { Referent } from './mentions.ts';
+
+/** All that speaks for one file and its blocks. */
+export interface Evidence {
+  document: Document;
+  /** How likely a file of its kind is to be wanted, up to 1. */
+  prior: number;
+  words: { file: number; blocks: number[] };
+  cosines: ArrayLike<number>;
+  referents: Referent[];
+}
+
+export interface Ranked {
+  path: string;
+  block: Block;
+  score: number;
+}
+
+/** What the best in each respect earns. `exact` is enough to put a definition first. */
+const WORTH = { block: 1, file: 1.5, meaning: 0.5, exact: 3 };
+/** What lies between definitions is mostly imports. */
+const UNNAMED = 0.8;
+/** Each further hit in a file is worth so much of the one before. */
+const REPEATED = 0.5;
+
+function largest(values: ArrayLike<number>): number {
+  let most = 0;
+  for (let at = 0; at < values.length; at++) most = Math.max(most, values[at] as number);
+  return most;
+}
+
+/** The factors that bring the best in each respect to its worth. */
+function scalesOf(all: readonly Evidence[], isExact: boolean): typeof WORTH {
+  const best = (measure: (evidence: Evidence) => number) =>
+    all.reduce((most, each) => Math.max(most, each.prior * measure(each)), 0) || 1;
+  const bestFit = ({ referents }: Evidence) => largest(referents.map(({ fit }) => fit));
+  return {
+    block: WORTH.block / best(({ words }) => largest(words.blocks)),
+    file: WORTH.file / best(({ words }) => words.file),
+    meaning: WORTH.meaning / best(({ cosines }) => largest(cosines)),
+    exact: isExact ? WORTH.exact / best(bestFit) : 1,
+  };
+}
+
+/** The part of each block's score that is its own, and the part that is its file's. */
+function scoresOf({ document, prior, words, cosines, referents }: Evidence, scales: typeof WORTH) {
+  const fits = new Map<number | undefined, number>();
+  for (const { block, fit } of referents) fits.set(block, Math.max(fit, fits.get(block) ?? 0));
+  const shared = scales.file * words.file + scales.exact * (fits.get(undefined) ?? 0);
+  const own = words.blocks.map(
+    (score, at) => scales.block * score + scales.meaning * Math.max(0, cosines[at] ?? 0),
+  );
+  for (const [block, fit] of fits) {
+    if (block !== undefined) own[block] = (own[block] as number) + scales.exact * fit;
+  }
+  const scoreAt = (at: number) =>
+    prior * (document.outline.blocks[at]?.name ? 1 : UNNAMED) * (shared + (own[at] as number));
+  let best = 0;
+  for (let at = 0; at < own.length; at++) best = Math.max(best, scoreAt(at));
+  return { document, path: document.path, score: best, own, scoreAt };
+}
+
+/** A file's best block, then others that match, less any that holds one already listed. */
+function hitsIn({ document, path, own, scoreAt }: ReturnType<typeof scoresOf>, limit: number) {
+  const hits: Ranked[] = [];
+  for (const at of [...own.keys()].sort((a, b) => scoreAt(b) - scoreAt(a))) {
+    if (hits.length === limit) break;
+    const block = document.outline.blocks[at] as Block;
+    const holds = (hit: Ranked) => block.start <= hit.block.start && hit.block.end <= block.end;
+    if (hits.length > 0 && (own[at] === 0 || hits.some(holds))) continue;
+    hits.push({ path, block, score: scoreAt(at) * REPEATED ** hits.length });
+  }
+  return hits;
+}
+
+/** Paths settle a tie, so that the order in which files were indexed does not. */
+function first<Item extends Omit<Ranked, 'block'>>(items: Item[], limit: number): Item[] {
+  const byPath = (a: Item, b: Item) => Number(a.path > b.path) - Number(a.path < b.path);
+  return items.sort((a, b) => b.score - a.score || byPath(a, b)).slice(0, limit);
+}
+
+export function bestOf(all: readonly Evidence[], limit: number, isExact: boolean): Ranked[] {
+  const scales = scalesOf(all, isExact);
+  const files = all.map((each) => scoresOf(each, scales)).filter(({ score }) => score > 0);
+  const hits = first(files, limit).flatMap((file) => hitsIn(file, limit));
+  return first(hits, limit);
+}

@@ -1,0 +1,67 @@
+// This loop is most of the time that a search takes, so it indexes without checks.
+import type { Census } from './census.ts';
+import type { Document } from './document.ts';
+import { blockOf, countOf, FIELD, placeOf } from './postings.ts';
+import type { Concept } from './question.ts';
+
+/** BM25's two settings: the count that earns half of the most, and how much length discounts it. */
+const BLOCK = { half: 1.5, discount: 0.3, name: 0.5 };
+const FILE = { half: 4, discount: 0.3, name: 1, folder: 0.5 };
+
+function saturated(count: number, relativeLength: number, { half, discount }: typeof BLOCK) {
+  return count / (count + half * (1 - discount + discount * relativeLength));
+}
+
+function add(sums: number[], at: number, more: number): void {
+  sums[at] = (sums[at] as number) + more;
+}
+
+/**
+ * How well a file and each of its blocks hold the words of a query: BM25 over their text, and a
+ * bonus for words in a name, which grows with the share of the name that they make up.
+ */
+export function matchWords(document: Document, concepts: readonly Concept[], census: Census) {
+  const { postings, lengths, nameLengths } = document;
+  const { meanBlock, meanFile } = census;
+  const pathBlock = lengths.length;
+  const zeros = () => new Array<number>(pathBlock + 1).fill(0);
+  const [scores, counts, nameWeights, nameWords] = [zeros(), zeros(), zeros(), zeros()];
+  const counted: number[] = [];
+
+  for (const { forms, weight } of concepts) {
+    let inFile = 0;
+    let inFolders = 0;
+    for (const { term, fit } of forms) {
+      for (let at = placeOf(postings, term); postings[at + 1] === term; at += 2) {
+        const entry = postings[at] as number;
+        const block = blockOf(entry);
+        if (entry & FIELD.name) {
+          add(nameWeights, block, weight * fit);
+          add(nameWords, block, fit);
+        }
+        if (countOf(entry) === 0) continue;
+        if (block === pathBlock) inFolders = Math.max(inFolders, fit);
+        else {
+          if (counts[block] === 0) counted.push(block);
+          add(counts, block, fit * (countOf(entry) + (entry & FIELD.summary ? 1 : 0)));
+          inFile += fit * countOf(entry);
+        }
+      }
+    }
+    for (let block = counted.pop(); block !== undefined; block = counted.pop()) {
+      const length = (lengths[block] as number) / meanBlock;
+      add(scores, block, weight * saturated(counts[block] as number, length, BLOCK));
+      counts[block] = 0;
+    }
+    const inText = saturated(inFile, document.length / meanFile, FILE);
+    add(scores, pathBlock, weight * (inText + FILE.folder * inFolders));
+  }
+
+  for (let block = 0; block <= pathBlock; block++) {
+    if (nameWords[block] === 0) continue;
+    const share = Math.min(1, (nameWords[block] as number) / (nameLengths[block] as number));
+    const { name } = block === pathBlock ? FILE : BLOCK;
+    add(scores, block, name * share ** 2 * (nameWeights[block] as number));
+  }
+  return { file: scores.pop() as number, blocks: scores };
+}
