@@ -1,4 +1,5 @@
 import { yieldedSecrets } from '../models/key-command.ts';
+import { isOwnChange, pathsOf } from '../protocol/changes.ts';
 import type { EventDraft } from '../protocol/events.ts';
 import type { WorkspaceSpec } from '../protocol/task.ts';
 import type { Question, ToolIntent, ToolResult } from '../protocol/tools.ts';
@@ -7,7 +8,7 @@ import { newsTo } from '../tools/ledger.ts';
 import { recoverCall } from '../tools/recovery.ts';
 import type { ToolContext } from '../tools/tool.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { rulesMetBy } from './context/project.ts';
+import { rulesFor } from './context/project.ts';
 import { baselineId, makeBaseline } from './gate/baseline.ts';
 import { isHeldByAnother } from './jobs/holders.ts';
 import { secretsOf } from './keyring.ts';
@@ -93,8 +94,10 @@ async function passCall(open: OpenCall, workspace: Workspace, drive: Drive) {
 
   // A call without effects can safely be lost to a crash, so one commit does for it.
   const started = journal.state.calls[0]?.intent ? [] : [start(outcome.title)];
+  const { seen, changes = [] } = outcome.result;
+  const paths = seen ? [seen.path] : pathsOf(changes.filter(isOwnChange));
   const { told } = conversationOf(journal.state, agent ?? '');
-  const result = { ...outcome.result, ...(agent && rulesMetBy(outcome.result, workspace, told)) };
+  const result = { ...outcome.result, ...(agent && rulesFor(paths, workspace, told)) };
   await journal.record([...started, executed(open, result, performance.now() - began)]);
   return undefined;
 }

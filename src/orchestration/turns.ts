@@ -27,7 +27,7 @@ export function startOfTurn(
       type: 'turn.started',
       ...{ ...ids, user, role, entry_point, subject_id, retry_of, time },
       ...{ project: place.project, directory: workspace.directory },
-      text: note ? `${goal}\n\n${note}` : goal,
+      text: retry_of ? (note ?? '') : goal,
       attachment: attached && clip(attached.digest, 600),
     },
   };
@@ -38,7 +38,8 @@ export function endOfTurn(state: TaskState, drafts: EventDraft[]): SessionAppend
   const last = drafts.find(isLastEvent) as LastDraft | undefined;
   if (!last || spec.parent_id) return undefined;
   const changes = [...ledger.changed.values()].filter(isOwnChange);
-  const verdict = last.type === 'task.succeeded' ? last.verification?.detail : last.summary;
+  const verdict =
+    last.type === 'task.succeeded' ? changes[0] && last.verification?.detail : last.summary;
   return {
     ...placeOf(spec),
     entry: {

@@ -27,6 +27,15 @@ export const MEMORY_METHODS = {
     }),
     output: Session,
   },
+  'session.forget': {
+    summary: 'Drops a standing constraint.',
+    role: 'executor',
+    input: z.strictObject({
+      session_id: Id,
+      text: z.string().describe('As `session.get` gave it.'),
+    }),
+    output: Session,
+  },
   'memory.get': {
     summary: 'What agents are told about a project: its notes, and its files of rules.',
     role: 'reader',
@@ -38,6 +47,10 @@ export const MEMORY_METHODS = {
     role: 'executor',
     input: z.strictObject({
       directory,
+      env: z
+        .record(z.string(), z.string())
+        .optional()
+        .describe('Its keys are masked in the notes.'),
       add: z.array(text).default([]),
       rewrite: z.array(z.strictObject({ note_id: Id, text })).default([]),
       forget: z.array(Id).default([]),

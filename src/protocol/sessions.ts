@@ -13,7 +13,7 @@ const Start = TaskRecord.pick({
 }).extend({
   project: z.string().describe('The repository, or else the root of the project.'),
   role: z.enum(ROLES),
-  text: z.string().describe('What the user wrote.'),
+  text: z.string().describe('What the user wrote. For a retry, its note.'),
   attachment: z.string().optional().describe('The start of the digest of what was piped in.'),
   time: z.string(),
 });
@@ -27,10 +27,11 @@ const End = z.object({
   in_worktree: z.boolean().optional(),
 });
 
-/** A session's log has the start and the end of each of its tasks. Its length is its version. */
+/** A session's log is mostly the start and the end of each task. Its length is its version. */
 export const SessionEntry = z.discriminatedUnion('type', [
   Start.extend({ type: z.literal('turn.started') }),
   End.extend({ type: z.literal('turn.ended') }),
+  z.object({ type: z.literal('constraint.forgotten'), text: z.string() }),
 ]);
 export type SessionEntry = z.infer<typeof SessionEntry>;
 
@@ -38,7 +39,12 @@ export type SessionEntry = z.infer<typeof SessionEntry>;
 export const Turn = Start.extend({
   number: z.number(),
   end: End.omit({ task_id: true }).optional(),
+  retries: z.number().optional().describe('The number of the turn that it tries again.'),
   superseded: z.enum(['undone', 'retried']).optional(),
+  forgotten: z
+    .array(z.string())
+    .optional()
+    .describe('The constraints that a person dropped after it.'),
 });
 export type Turn = z.infer<typeof Turn>;
 

@@ -5,6 +5,13 @@ export function clip(text: string, limit: number): string {
   return `${text.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, '')}…`;
 }
 
+/** Shortens text to about `limit` characters, by putting `gap` in place of its middle. */
+export function abridge(text: string, limit: number, gap = ' […] '): string {
+  if (text.length <= limit) return text;
+  const end = text.slice(-Math.ceil(limit / 4)).replace(/^[\udc00-\udfff]/, '');
+  return clip(text, Math.floor(limit * 0.75)).slice(0, -1) + gap + end;
+}
+
 export function headline(text: string, limit: number): string {
   return clip(
     text

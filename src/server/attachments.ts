@@ -1,5 +1,5 @@
 import { ATTACHMENT_REF, ISSUE_REF } from '../agents/briefing.ts';
-import { clip } from '../protocol/text.ts';
+import { abridge } from '../protocol/text.ts';
 import type { Blobs } from '../store/blobs.ts';
 
 const ISSUE_CHARACTERS = 12_000;
@@ -13,8 +13,6 @@ export async function attach(text: string, blobs: Blobs) {
 /** An issue is prose, so its start and its latest comments say most. */
 export async function link(text: string, blobs: Blobs) {
   const gap = `\n[… read_log ref "${ISSUE_REF}" has all of it.]\n`;
-  const last = text.slice(-ISSUE_CHARACTERS / 3).replace(/^.*\n?/, '');
-  const shown =
-    text.length > ISSUE_CHARACTERS ? clip(text, (ISSUE_CHARACTERS * 2) / 3) + gap + last : text;
+  const shown = abridge(text, ISSUE_CHARACTERS, gap);
   return { digest: shown.trim(), hash: await blobs.put(Buffer.from(text)) };
 }

@@ -11,7 +11,6 @@ import { covers } from '../protocol/roles.ts';
 import type { TaskRecord } from '../protocol/task.ts';
 import { isFinished } from '../protocol/task-record.ts';
 import type { Caller } from '../store/tokens.ts';
-import { wholeProject } from '../workspace/project.ts';
 import { listDefinitions } from './definitions.ts';
 import { diagnose } from './diagnosis.ts';
 import { indexHandlers } from './index-handlers.ts';
@@ -21,6 +20,7 @@ import { memoryHandlers } from './memory-handlers.ts';
 import { permissionHandlers } from './permission-handlers.ts';
 import { placeOf } from './project.ts';
 import { retryTask } from './retry.ts';
+import { remember } from './session-intake.ts';
 import { snapshotHandlers } from './snapshot-handlers.ts';
 
 /** Most tasks never need the diff library. */
@@ -58,11 +58,14 @@ export function createHandlers(runtime: Runtime, host: Host, server: Controls): 
   return {
     async 'task.create'(request, caller) {
       const submission = await planTask(request, caller, runtime, host);
-      const { remembered: add, workspace } = submission.spec;
       const team = teamOf(caller);
-      const notes = add && { add, rewrite: [], forget: [] };
-      if (notes) await team.notes.change(wholeProject(workspace.root), notes, caller.user);
-      return (request.worktree ? submitInWorktree : submit)(runtime, team, submission);
+      const created = await (request.worktree ? submitInWorktree : submit)(
+        runtime,
+        team,
+        submission,
+      );
+      await remember(submission.spec, team);
+      return created;
     },
 
     'task.get': ({ task_id }, caller) => getTask(task_id, caller),

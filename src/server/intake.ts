@@ -120,7 +120,7 @@ export async function planTask(
       priority: request.priority,
       role,
       goal,
-      remembered: before ? undefined : await notesIn(goal, caller),
+      remembered: before ? undefined : await notesIn(goal, place.root, caller, team),
       issue: issue?.trim() ? await link(masker.mask(issue), team.blobs) : earlier?.issue,
       attachment: attachment?.trim()
         ? await attach(masker.mask(attachment), team.blobs)

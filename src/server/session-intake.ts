@@ -2,9 +2,11 @@ import { AgencyError } from '../protocol/errors.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import type { NewTask } from '../protocol/methods.ts';
 import { covers } from '../protocol/roles.ts';
+import type { TaskSpec } from '../protocol/task.ts';
 import { plural, shortId } from '../protocol/text.ts';
 import type { TeamStore } from '../store/store.ts';
 import type { Caller } from '../store/tokens.ts';
+import { mainCheckout } from '../workspace/project.ts';
 
 /** The session that a task goes on with, if it names one, and where that was last at work. */
 export async function sessionFor(request: NewTask, caller: Caller, { sessions }: TeamStore) {
@@ -35,10 +37,17 @@ export async function sessionFor(request: NewTask, caller: Caller, { sessions }:
   return { session_id, directory: turns.at(-1)?.directory };
 }
 
-/** What a goal asks in so many words to have remembered. It takes the right to edit notes. */
-export async function notesIn(goal: string, caller: Caller): Promise<string[] | undefined> {
+/** What a goal asks in so many words to have remembered, if its writer may and there is room. */
+export async function notesIn(goal: string, root: string, caller: Caller, team: TeamStore) {
   if (caller.role !== 'executor' || !/remember|记住/i.test(goal)) return undefined;
   const { wishesToRemember } = await import('../memory/sessions/standing.ts');
-  const notes = wishesToRemember(goal);
-  return notes.length > 0 ? notes : undefined;
+  const wishes = wishesToRemember(goal).filter(({ length }) => length <= LIMITS.noteCharacters);
+  const known = (await team.notes.of(mainCheckout(root))).map(({ text }) => text);
+  const fits = [...known, ...wishes].join('').length <= LIMITS.notesCharacters;
+  return wishes.length > 0 && fits ? wishes : undefined;
+}
+
+export async function remember({ remembered: add, workspace, user }: TaskSpec, team: TeamStore) {
+  if (add)
+    await team.notes.change(mainCheckout(workspace.root), { add, rewrite: [], forget: [] }, user);
 }

@@ -9,7 +9,7 @@ import { newId } from './hashes.ts';
 import { onlyMatch } from './prefixes.ts';
 import type { Database } from './tables.ts';
 
-export type NoteChanges = Omit<Input<'memory.change'>, 'directory'>;
+export type NoteChanges = Omit<Input<'memory.change'>, 'directory' | 'env'>;
 
 const notesOf = compiledOnce((db, { team_id, project }: { team_id: string; project: string }) =>
   db

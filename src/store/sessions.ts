@@ -7,7 +7,7 @@ import type { Database, Tables } from './tables.ts';
 
 const TITLE_LENGTH = 200;
 
-/** It commits together with the event of a task that it tells of. */
+/** If it tells of a task's event, it commits together with that. */
 export interface SessionAppend {
   session_id: string;
   project: string;
@@ -38,7 +38,7 @@ export class Sessions {
     private readonly teamId: string,
   ) {}
 
-  async append(transaction: Database, append: SessionAppend, time: string): Promise<void> {
+  async append(append: SessionAppend, time: string, transaction = this.db): Promise<void> {
     const { session_id, project, user: user_id, entry, seen } = append;
     const body = JSON.stringify(entry);
     const row = { team_id: this.teamId, session_id, project, user_id, time, body };

@@ -114,7 +114,7 @@ export class TaskLog {
       if (event.type === 'model.called') await this.along.usage.add(db, record.user, event);
     }
     for (const entry of append.audit ?? []) await this.along.audit.append(db, entry);
-    if (append.session) await this.along.sessions.append(db, append.session, time);
+    if (append.session) await this.along.sessions.append(append.session, time, db);
     return events;
   }
 

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
+import { gitFolders } from './git-folders.ts';
 import { upToRepositoryTop } from './paths.ts';
 
 export const PROJECT_CONFIG = '.agency/config.yaml';
@@ -16,9 +17,16 @@ export function projectRoot(directory: string): string {
   return nearestWith([PROJECT_CONFIG]) ?? nearestWith(MANIFESTS) ?? folders.at(-1) ?? directory;
 }
 
-/** The packages of one repository share their sessions and notes. */
+/** The packages of one repository share their sessions. */
 export function wholeProject(root: string): string {
   return foldersAround(root).at(-1) ?? root;
+}
+
+/** A repository's notes also hold in the worktrees that git has made of it. */
+export function mainCheckout(root: string): string {
+  const top = wholeProject(root);
+  const { common } = gitFolders(top);
+  return basename(common) === '.git' ? dirname(common) : top;
 }
 
 function foldersAround(directory: string): string[] {

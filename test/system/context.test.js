@@ -1,7 +1,7 @@
 import { chmodSync, symlinkSync, writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { commitAll, freshLab, git, sharedLab } from '../support/lab.js';
-import { read, write } from '../support/scripted-model.js';
+import { read, shell, write } from '../support/scripted-model.js';
 import { promptsOf } from '../support/team.js';
 
 const lab = sharedLab();
@@ -43,6 +43,26 @@ describe('the project', () => {
     ]);
   });
 
+  test('tells those of the files that a goal names or a command changes, with their imports', async () => {
+    const files = {
+      'a/AGENTS.md': 'Rule A.',
+      'a/f': 'f',
+      'b/AGENTS.md': 'Rule B.',
+      'c/CLAUDE.md': '@../rule.md',
+      'rule.md': 'Rule C.',
+    };
+    const { model } = await lab.run([shell('touch a/x b/x c/x')], { files, goal: 'Change @a/f' });
+    expect(promptsOf(model.requests[0])[0]).toContain('Rule A.');
+    expect(model.results()[0].match(/Rule \w/g)).toEqual(['Rule B', 'Rule C']);
+  });
+
+  test("has its notes in git's worktrees too", async () => {
+    const directory = commitAll(lab.project({ a: '1' }));
+    await lab.client.call('memory.change', { directory, add: ['Dates are in UTC.'] });
+    git(directory, 'worktree', 'add', `${directory}-other`);
+    expect(await promptIn({ directory: `${directory}-other` })).toContain('Dates are in UTC.');
+  });
+
   test('sends no secret as a rule, and follows no link out of the project', async () => {
     const outside = lab.project({ private: 'Private words.' });
     const key = `sk-ant-api03-${'Ab3x'.repeat(12)}`;
@@ -82,12 +102,12 @@ describe('the task', () => {
       goal: 'Compare @a.js:2-3 with @b.js. Tell me@example.com and @nobody.',
     });
     expect(prompt).toContain(
-      '<file path="a.js:2-3">\ntwo\nthree\n</file>\n<file path="b.js">\nbee\n</file>\n\nCompare',
+      '<file path="a.js:2-3">\ntwo\nthree\n</file>\n\n<file path="b.js">\nbee\n</file>\n\nCompare',
     );
   });
 
   test("brings an issue and its discussion, by the user's own gh", async () => {
-    const comments = [{ author: { login: 'second' }, body: 'Remember that only Safari does it.' }];
+    const comments = [{ author: { login: 'second' }, body: 'Remember: only Safari does it.' }];
     const issue = {
       url: 'u',
       title: 'It flickers',
@@ -104,7 +124,7 @@ describe('the task', () => {
 
     await lab.agency(['run', '--issue', '#12', 'Fix it.'], options);
     expect(promptsOf(model.requests[0])[0]).toMatch(
-      /<issue .*\nIt flickers.*On load\..*second wrote:\nRemember that only Safari/s,
+      /<issue .*\nIt flickers.*On load\..*second wrote:\nRemember: only Safari/s,
     );
     expect((await lab.agency(['memory', '--json'], options)).json.notes).toEqual([]);
     expect(await lab.agency(['run', '--issue', '13', 'Fix it.'], options)).toMatchObject({
@@ -187,7 +207,7 @@ describe('the cache of answers', () => {
     expect((await ask('Summarise the tests.')).summary).toBe('Report 2.');
     writeFileSync(`${directory}/a`, '2');
     expect((await ask('Summarise the project.')).summary).toBe('Report 3.');
-    git(directory, 'commit', '-am', 'Two');
+    git(directory, 'add', 'a');
     expect((await ask('Summarise the project.')).summary).toBe('Report 4.');
     await ask('Summarise the project.', 'ask');
     expect((await ask('Summarise the project.', 'ask')).summary).toBe('Report 6.');

@@ -1,4 +1,4 @@
-import { chmodSync, readFileSync } from 'node:fs';
+import { chmodSync, readFileSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { Client } from '../../src/client/client.ts';
 import { httpTransport } from '../../src/client/http-transport.ts';
@@ -62,14 +62,15 @@ test('of two messages to one version, one is refused and handed back whole', asy
     first.record.session_id,
     '--session-version',
     '2',
-    'My long thought.',
+    'Remember: my long thought.',
   ];
   const { code, stderr } = await lab.agency(args, { cwd: first.directory, input: 'A log.' });
   expect([code, stderr]).toEqual([
     1,
-    expect.stringMatching(/at version 4, and you saw 2\.\nNot sent: My long thought\./),
+    expect.stringMatching(/at version 4, and you saw 2\.\nNot sent: Remember: my long thought\./),
   ]);
   expect(readFileSync(/is in (.*)/.exec(stderr)[1], 'utf8')).toBe('A log.');
+  expect((await lab.client.call('memory.get', { directory: first.directory })).notes).toEqual([]);
   expect(
     await lab.client.call('session.get', { session_id: first.record.session_id }),
   ).toMatchObject({ version: 4 });
@@ -158,12 +159,43 @@ test('a reply that drops a rule or claims an approval changes neither', async ()
   await task.call('task.cancel');
 });
 
+test('a retry hears what has changed since, and a person can drop a constraint', async () => {
+  const files = { 'AGENTS.md': 'Indent with tabs.' };
+  const failed = await lab.run([read('.'), { status: 400 }], { files, goal: 'Always use lodash.' });
+  await lab.run([], following(failed, { goal: 'Never use lodash. Never push.' }));
+  rmSync(failed.path('AGENTS.md'));
+  const { model } = await (await failed.retry([])).finished();
+  expect(promptsOf(model.requests[0])[1]).toMatch(
+    /rules and notes have changed.*Never use lodash/s,
+  );
+
+  const { json } = await lab.agency([
+    'sessions',
+    failed.record.session_id,
+    '--forget',
+    '2',
+    '--json',
+  ]);
+  expect(json.standing).toEqual([{ turn: 2, text: 'Never use lodash.' }]);
+});
+
+test('a session that has outgrown its model goes on, with its turns cut', async () => {
+  const tooLong = { status: 400, error: 'prompt is too long' };
+  const model = await lab.model(({ raw }) =>
+    raw.length > 20_000 ? tooLong : { text: 'So. '.repeat(1500) },
+  );
+  const first = await lab.run(model, { goal: 'Never push.' });
+  for (let turn = 0; turn < 3; turn++) await lab.run(model, following(first));
+  expect((await lab.run(model, following(first, { goal: 'Hi?' }))).record.status).toBe('succeeded');
+  expect(model.requests.at(-1).raw).toMatch(/Cut to fit.*\(turn 1\) Never push.*Hi\?/);
+});
+
 test('notes outlast a session, and can be seen, edited and forgotten', async () => {
-  const first = await lab.run([], { goal: 'Go. Remember that dates are in UTC.' });
+  const first = await lab.run([], { goal: 'Go. Remember: dates are in UTC.' });
   const cwd = first.directory;
-  const memory = (...args) => lab.agency(['memory', ...args, '--json'], { cwd });
-  const key = `sk-ant-api03-${'Ab3x'.repeat(12)}`;
-  const [, added] = (await memory('add', `The key is ${key}`)).json;
+  const env = { MODEL_KEY: 'q7Lm2Xc9Vb4Nz8Kd' };
+  const memory = (...args) => lab.agency(['memory', ...args, '--json'], { cwd, env });
+  const [, added] = (await memory('add', `The key is ${env.MODEL_KEY}`)).json;
   expect(added.text).toMatch(/^The key is \[secret:/);
   await memory('edit', added.note_id.slice(0, 8), 'Prices are in cents.');
   expect(firstPrompt((await lab.run([], { directory: cwd })).model)).toContain(
@@ -179,7 +211,10 @@ test('notes outlast a session, and can be seen, edited and forgotten', async () 
     cwd,
     env: { EDITOR: `${editor}/edit` },
   });
-  expect(edited.json).toMatchObject([{ note_id: added.note_id }, { text: 'Two\nlines' }]);
+  expect(edited.json).toMatchObject([
+    { note_id: added.note_id, text: 'Prices are in cents.' },
+    { text: 'Two\nlines' },
+  ]);
 
   expect((await memory('forget', added.note_id, 'ffff0000')).code).toBe(2);
   await memory('forget', added.note_id);

@@ -140,6 +140,7 @@ describe('folding', () => {
     const filler = (count) => Array(count).fill({ calls: [{ size: 3000 }] });
     const steps = [
       { calls: [{ tool: 'edit_file', input: { path: 'src/date.js', edits: ['SECRET SAUCE'] } }] },
+      { calls: [{ tool: 'edit_file', input: { path: 'src/date.js' }, status: 'error' }] },
       {
         calls: [
           {
@@ -152,13 +153,23 @@ describe('folding', () => {
       ...filler(300),
       tests('2 failed\n[exit 1]'),
       tests('9 passed\n[exit 0]'),
+      {
+        calls: [
+          {
+            input: { command: 'make' },
+            status: 'error',
+            output: 'one\nFAIL two\n[changed: a.o]\n[exit 2]',
+          },
+        ],
+      },
       ...filler(12),
     ];
     const [{ text }] = play(steps, { window: 12_000 }).at(-1).messages;
     expect(text).toContain(
-      '- edit_file src/date.js\n- run_command git push → The user rejected this call: not today',
+      '- You changed src/date.js\n- run_command git push → The user rejected this call: not today',
     );
     expect(text).toContain('run_command npm test → [exit 0] 9 passed');
+    expect(text).toContain('make → [exit 2] FAIL two\n- You changed a.o');
     expect(text).not.toMatch(/2 failed|SECRET SAUCE/);
   });
 
@@ -193,6 +204,14 @@ describe('a result that repeats', () => {
     expect(sent([run('a', log(90)), run('a', log(12))])[1]).toBe(
       '[The same as its last whole result, except:]\n- took 90 ms\n+ took 12 ms',
     );
+  });
+
+  test('is sent whole if the lines that differ do not say what they are about', () => {
+    const modules = (bad) =>
+      Array.from({ length: 40 }, (_, i) => `module ${i}\n  ${i === bad ? 'FAILED' : 'ok'}`).join(
+        '\n',
+      );
+    expect(sent([run('a', modules()), run('a', modules(17))])[1]).toBe(modules(17));
   });
 
   test('is sent again once another result of that call has come between', () => {

@@ -44,15 +44,25 @@ describe('standing constraints', () => {
     "I don't think that is right.",
     'Why must it be a list?',
     'Fix this:\n```\n// never call this twice\n```',
+    'Never mind, I found it.',
+    'Why do we never close the connection?',
+    'TypeError: value must be a string',
     'The log says:\n> you must run init first',
   ])('%j holds none', (text) => {
     expect(standing(text)).toEqual([]);
   });
 
-  test('a list under a heading of rules is one each, however it is saved', () => {
-    const text =
-      'Some ground rules:\r\n\r\n- semicolons everywhere\r\n  * British spelling\r\nNow add a parser.';
-    expect(standing(text)).toEqual(['semicolons everywhere', 'British spelling']);
+  test.each([
+    [
+      'Add b. Never do these:\r\n\r\n- push to main\r\n  * edit the lock\r\nNow go.',
+      'Never do these:\n- push to main\n  * edit the lock',
+    ],
+    ['Always run this first:\n```sh\nmake gen\n```', 'Always run this first:\nmake gen'],
+    ['## Rules\n1. British spelling', '## Rules\n1. British spelling'],
+    ['Things to do:\n- add a parser\n- never use eval', 'never use eval'],
+    ['Look at a.js. Do not edit it.', 'Look at a.js. Do not edit it.'],
+  ])('%j is kept with what it needs to be understood', (text, kept) => {
+    expect(standing(text)).toEqual([kept]);
   });
 
   test.each([
@@ -70,6 +80,9 @@ describe('standing constraints', () => {
     ['Never call ui from core.', 'Never call core from ui.'],
     ['Never use eval.', 'Use JSON.parse instead of eval.'],
     ['Never use lodash.', 'Never use moment.'],
+    ['Always run tests.', "Don't run tests twice, actually."],
+    ['Always use TypeScript.', 'Use TypeScript instead of Flow.'],
+    ['Always convert from UTC.', 'Always convert to UTC.'],
   ])('"%s" stays beside "%s"', (earlier, later) => {
     expect(standing(earlier, later)).toEqual([earlier, later]);
   });
@@ -97,12 +110,13 @@ describe('standing constraints', () => {
       (_, i) => `Add it. Do not change anything but f${i}.js.`,
     );
     expect(standing(...turns)).toHaveLength(6);
+    expect(standing(...turns.slice(0, 15))).toHaveLength(15);
   });
 
   test('only a wish in so many words becomes a note for the project', () => {
     const goal =
-      'Remember to run the tests. Remember that dates are in UTC.\n记住：用 pnpm\nRemember that bug?';
-    expect(wishesToRemember(goal)).toEqual(['dates are in UTC.', '用 pnpm']);
+      'Remember that bug, and fix it. Remember: dates are in UTC.\n记住：用 pnpm\nRemember: never edit:\n- a';
+    expect(wishesToRemember(goal)).toEqual(['dates are in UTC.', '用 pnpm', 'never edit:\n- a']);
   });
 });
 
@@ -127,16 +141,22 @@ describe('the recap', () => {
 
   test('keeps decisions and the last change of each file, and drops what was undone', () => {
     const text = recap([
+      ...Array(10).fill('Hello.'),
       { text: 'Add storage.', reply: 'Added it. I chose SQLite for storage.', files: ['db.js'] },
       { text: 'Tune it.', files: ['db.js'] },
       { text: 'Add colours.', reply: 'I chose purple.', files: ['colours.js'] },
-      { text: 'Undo it.', entry_point: 'undo', subject_id: 't3' },
+      { text: 'Undo it.', entry_point: 'undo', subject_id: 't13' },
       ...Array(30).fill('Hello.'),
     ]);
-    expect(text).toContain(
-      'Changed earlier, by turn: db.js (2)\nFrom the reply of turn 1: I chose SQLite for storage.',
-    );
+    expect(text).toContain('Changed earlier, by turn: db.js (12)\n');
+    expect(text).toContain('From the reply of turn 11: I chose SQLite for storage.');
     expect(text).not.toMatch(/purple|colours/);
+  });
+
+  test('keeps the first messages, however they are worded', () => {
+    expect(recap(['Hello.', 'Tabs, mate. Tabs.', ...chores(300)])).toContain(
+      '2. Tabs, mate. Tabs.',
+    );
   });
 
   test('counts a turn again once its undo is undone', () => {
@@ -180,6 +200,9 @@ describe('the gist of a request', () => {
     ['List files over 100 lines', 'List files over 200 lines'],
     ['List the tested modules', 'List the not tested modules'],
     ['Explain User', 'Explain user'],
+    ['Where is list used?', 'Where is enumerate used?'],
+    ['Explain the repo module', 'Explain the project module'],
+    ['List my commits', 'List the commits'],
     ['Explain the list', 'List the explanation'],
     ['Explain the parser', 'Summarise the parser'],
   ])('differs for "%s" and "%s"', (a, b) => {

@@ -1,3 +1,4 @@
+import { isFailure } from '../../memory/digests/signs.ts';
 import type { Message, ToolMessage } from '../../models/prompt.ts';
 import type { Fact } from '../../protocol/history.ts';
 import { textOf } from '../../protocol/parts.ts';
@@ -6,7 +7,10 @@ import { clip, headline } from '../../protocol/text.ts';
 const CHARACTERS = { fresh: 500, old: 120 };
 /** The share of the room in which the newest facts keep their length. */
 const FRESH_SHARE = 0.5;
-const NO_NEWS = /^\[(?:Digest|changed|exit|lines)\b/;
+const GIST_CHARACTERS = 160;
+/** It says only what the call beside it does. */
+const ANNOUNCEMENT =
+  /^(?:(?:now|next|first),? )?(?:let me|let's|i'll|i will) (?:look|read|check|see|run|search)\b.{0,80}$/i;
 
 /**
  * What stays of folded exchanges, in at most `room` characters: the newest at length, older ones
@@ -36,24 +40,26 @@ export function factsAfter(
   return all.flatMap((fact) => (kept.has(fact) ? { ...fact, text: kept.get(fact) ?? '' } : []));
 }
 
-function factOf(message: Message): Fact | [] {
-  if (message.role === 'tool') return factOfResult(message);
-  const words = message.role === 'assistant' && headline(textOf(message.content), CHARACTERS.fresh);
-  return words
-    ? { topic: clip(words, CHARACTERS.old), text: `You said: ${words}`, vital: false }
-    : [];
+function factOf(message: Message): Fact | Fact[] {
+  if (message.role === 'tool') return factsOfResult(message);
+  const words =
+    message.role === 'assistant' ? headline(textOf(message.content), CHARACTERS.fresh) : '';
+  if (!words || ANNOUNCEMENT.test(words)) return [];
+  return { topic: clip(words, CHARACTERS.old), text: `You said: ${words}`, vital: false };
 }
 
-function factOfResult({ tool, title, output, failed, refused }: ToolMessage): Fact {
-  const edits = !failed && (tool === 'edit_file' || tool === 'write_file');
-  const reads = !failed && (tool === 'read_file' || tool === 'read_log');
-  const lines = output.split('\n').filter((line) => line.trim());
-  // A command says at its end how it went, and any other tool at its start.
-  const gist =
-    tool === 'run_command' && !refused
-      ? [lines.at(-1), lines.find((line) => !NO_NEWS.test(line))]
-      : lines.slice(0, 2);
-  const text =
-    edits || reads ? title : `${title} → ${headline(gist.join(' '), refused ? 400 : 160)}`;
-  return { topic: title, text, vital: edits || refused };
+function factsOfResult({ tool, title, output, failed, refused }: ToolMessage): Fact[] {
+  const fact = (text: string, topic = title, vital = false) => ({ topic, text, vital });
+  // Under a topic of its own, so that a later edit that fails does not hide it.
+  const change = (paths: string) => fact(`You changed ${paths}`, `changed ${paths}`, true);
+  if (refused) return [fact(`${title} → ${headline(output, 400)}`, `refused ${title}`, true)];
+  if (!failed && /^(?:edit|write)_/.test(tool)) return [change(title.slice(tool.length + 1))];
+  if (!failed && tool.startsWith('read_')) return [fact(title)];
+  if (tool !== 'run_command') return [fact(`${title} → ${headline(output, GIST_CHARACTERS)}`)];
+
+  const lines = output.split('\n').map((line) => clip(line, GIST_CHARACTERS));
+  const telling = (failed && lines.find(isFailure)) || lines.find((line) => /^[^[]/.test(line));
+  const [, changed] = /^\[changed: (.*)\]$/m.exec(output) ?? [];
+  const gist = headline(`${lines.at(-1)} ${telling ?? ''}`, GIST_CHARACTERS);
+  return [fact(`${title} → ${gist}`), ...(changed ? [change(changed)] : [])];
 }

@@ -2,7 +2,7 @@ import type { Message } from '../../models/prompt.ts';
 import { CHARACTERS_PER_TOKEN, estimateTokens } from '../../models/window.ts';
 import { EARLIER_REF, type Fact, type Fold } from '../../protocol/history.ts';
 import type { Part } from '../../protocol/models.ts';
-import { clip, tagged } from '../../protocol/text.ts';
+import { abridge, tagged } from '../../protocol/text.ts';
 import { factsAfter } from './facts.ts';
 import { withoutRepeats } from './repeats.ts';
 
@@ -16,10 +16,14 @@ const FACT_CHARACTERS = 5000;
 /** Shares of a window. The rest is for the reply, and for the error of the estimate. */
 const WINDOW = { full: 0.75, afterFold: 0.5, facts: 0.1 };
 
+/** What a prompt holds that a tool can also fetch: earlier turns, named files, attachments. */
+const READABLE =
+  /^(<(turn|older|recalled|file|issue|attachment)\b[^\n]*\n)((?:(?!^<\2\b).)*?)(?=\n<\/\2>$)/gms;
+
 /** An agent's messages, and what is needed to fold them. */
 export interface History {
   messages: readonly Message[];
-  /** All that it has been told, rules and notes too. No fold shortens this. */
+  /** All that it has been told. No fold shortens its goal, rules and notes. */
   brief: readonly string[];
   facts: readonly Fact[];
   /** The tokens that folds have taken out of each request. */
@@ -42,7 +46,7 @@ export function foldDue(history: History, fixed: string, window = Infinity): Fol
   return fold.tokens_after < size / 2 && saved + dropped * PRICE.cached >= 0 ? fold : undefined;
 }
 
-/** Keeps ever fewer exchanges, and at last cuts the results of the only one. */
+/** Keeps ever fewer exchanges, and at last cuts the only one's results and the prompt's data. */
 export function foldToFit(history: History, fixed: string, window: number): Fold | undefined {
   const room = Math.min(FACT_CHARACTERS, window * WINDOW.facts * CHARACTERS_PER_TOKEN);
   for (let exchanges = RECENT_EXCHANGES; exchanges > 0; exchanges--) {
@@ -104,7 +108,11 @@ function messagesAfter(
   const stillThere = new Set(
     recent.map((each) => (each.role === 'tool' ? each.rules : 'text' in each && each.text)),
   );
-  const told = brief.filter((text) => !stillThere.has(text));
+  const shorten = (_: string, head: string, __: string, data: string) =>
+    head + cut(data, cut_results_at);
+  const told = brief
+    .filter((text) => !stillThere.has(text))
+    .map((text) => text.replace(READABLE, shorten));
   const text = [...told, ...(facts.length > 0 ? [describe(facts)] : [])].join('\n\n');
   return [{ role: 'user', text }, ...recent];
 }
@@ -114,10 +122,8 @@ function unsigned({ opaque: _, ...part }: Part): Part | [] {
   return part.type === 'reasoning' ? [] : part;
 }
 
-function cut(output: string, limit = Infinity): string {
-  if (output.length <= limit) return output;
-  const end = output.slice(-limit / 4).replace(/^[^\n]*\n|^[\udc00-\udfff]/, '');
-  return `${clip(output, limit * 0.75)}\n[Cut to fit your context. Ask for less at a time.]\n${end}`;
+function cut(text: string, limit = Infinity): string {
+  return abridge(text, limit, '\n[Cut to fit your context. Read less of it at a time.]\n');
 }
 
 function describe(facts: readonly Fact[]): string {

@@ -1,5 +1,4 @@
 import type { Message, ToolMessage } from '../../models/prompt.ts';
-import { clip } from '../../protocol/text.ts';
 
 /** A shorter result costs about as much as a word about it. */
 const SHORTEST = 300;
@@ -27,7 +26,9 @@ export function withoutRepeats(result: ToolMessage, messages: readonly Message[]
 function differences(before: string, after: string): string | undefined {
   const [old, lines] = [before.split('\n'), after.split('\n')];
   if (old.length !== lines.length) return undefined;
-  return lines
-    .flatMap((line, at) => (line === old[at] ? [] : `- ${clip(old[at] ?? '', 100)}\n+ ${line}`))
-    .join('\n');
+  const news = lines.flatMap((line, at) => (line === old[at] ? [] : at));
+  // A line such as "FAILED" needs those around it to say what it is about.
+  if (news.some((at) => old.indexOf(old[at] ?? '') !== old.lastIndexOf(old[at] ?? '')))
+    return undefined;
+  return news.map((at) => `- ${old[at]}\n+ ${lines[at]}`).join('\n');
 }

@@ -10,10 +10,14 @@ import { table } from '../terminal.ts';
 type Changes = Omit<Params<'memory.change'>, 'directory'>;
 
 export function addMemoryCommands(context: Context): void {
-  const { program, client } = context;
+  const { program, client, env } = context;
   const get = () => client.call('memory.get', { directory: currentFolder() });
   const change = async (changes: Changes) => {
-    const notes = await client.call('memory.change', { directory: currentFolder(), ...changes });
+    const notes = await client.call('memory.change', {
+      directory: currentFolder(),
+      env,
+      ...changes,
+    });
     report(context, notes, describeNotes);
   };
 

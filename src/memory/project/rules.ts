@@ -1,5 +1,5 @@
 import { readdirSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
+import { dirname, join, relative, resolve } from 'node:path';
 import { clip, tagged } from '../../protocol/text.ts';
 import { isWithin, unlessUnreadable } from '../../workspace/paths.ts';
 import { wholeProject } from '../../workspace/project.ts';
@@ -9,6 +9,10 @@ import { textAt } from './texts.ts';
 /** Of one folder's files, only the first counts. */
 const NAMES = ['AGENTS.md', 'CLAUDE.md'];
 const MAX_CHARACTERS = 32_000;
+const MAX_FOLDERS = 50;
+/** A line that stands for another file. */
+const IMPORT = /^@(\S+)$/gm;
+const MAX_IMPORTS = 10;
 
 export interface RuleFile {
   /** Absolute. */
@@ -27,10 +31,11 @@ export function rulesAround(workspace: Workspace): RuleFile[] {
   });
 }
 
-/** Those on the way to a file, beyond `rulesAround`. An `agents.md` there is more likely a page. */
-export function rulesAbove(path: string, workspace: Workspace): RuleFile[] {
+/** Those on the way to these files, beyond `rulesAround`. An `agents.md` there is more likely a page. */
+export function rulesAbove(paths: readonly string[], workspace: Workspace): RuleFile[] {
   const { root, directory } = workspace.spec;
-  return foldersBetween(root, dirname(join(root, path)))
+  const own = [...new Set(paths.map((path) => dirname(resolve(root, path))))].slice(0, MAX_FOLDERS);
+  return [...new Set(own.flatMap((folder) => foldersBetween(root, folder)))]
     .filter((folder) => !isWithin(folder, directory) && !folder.includes('/node_modules'))
     .flatMap((folder) => firstIn(folder, NAMES, workspace));
 }
@@ -44,7 +49,10 @@ export function describeRules({ file, text }: RuleFile, directory: string): stri
 function firstIn(folder: string, names: readonly string[], workspace: Workspace): RuleFile[] {
   for (const file of names.map((name) => join(folder, name))) {
     const text = textAt(file, workspace)?.trim();
-    if (text) return [{ file, text }];
+    let imports = 0;
+    const expand = (line: string, path: string) =>
+      (imports++ < MAX_IMPORTS && textAt(resolve(folder, path), workspace)?.trim()) || line;
+    if (text) return [{ file, text: text.replace(IMPORT, expand) }];
   }
   return [];
 }

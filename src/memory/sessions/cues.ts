@@ -11,31 +11,45 @@ const order = ({ source }: RegExp) => new RegExp(`${CLAUSE.source}(?:${source})\
 
 /** It is said to outlast its task. */
 export const LASTING = anyOf(
-  order(/always|never|remember(?! (?:when|how|what))|no more|no longer/),
+  order(/(?:always|never)(?! mind| \w+ing\b)|remember(?! (?:when|how|what))|no more|no longer/),
   /\b(?:from (?:now|here) on|going forward|henceforth|in (?:the )?future|at all times|keep in mind)\b/,
-  /\b(?:under no circumstances|whatever you do|no matter what|for the (?:rest|remainder) of|(?:every|each) time you|whenever you)\b/,
+  /\b(?:under no circumstances|whatever you do|no matter what|for the (?:rest|remainder) of|(?:every|each) time you|whenever you|unless i|until i)\b/,
   /\b(?:in|for|throughout|during) (?:this|the whole|the entire|our) (?:session|conversation|chat|project|repo|repository|codebase)\b/,
   /\b(?:for|in|to) (?:all|every|any) (?:future|later|following)\b|\b(?:must|should|is|are) (?:always|never) be\b/,
-  /\b(?:constraints?|rules?|conventions?|requirements?|polic(?:y|ies)|guidelines?|important)\b[^.:]{0,40}:/,
-  /\b(?:don't|do not) ever\b|\b(?:standing|house|ground|hard) (?:rule|constraint|instruction)/,
-  /以后|今后|从现在[起开]|始终|永远|一律|记住|切记|禁止|严禁|(?:规则|约定|约束)[:：]/,
+  /\b(?:constraints?|rules?|conventions?|polic(?:y|ies)|guidelines?|important)\b(?:[^.:]{0,40}:|\W*$)/,
+  /\b(?:don't|do not) ever\b|\b(?:standing|house|ground|hard|our) (?:rule|constraint|instruction|convention|policy)/,
+  /(?:^|[，,；请你们])以[后後]|今[后後]|[从從][现現]在[起开開]|接下来都|始终|永远|一律|[记記][住得]|切记|禁止|严禁|(?:规则|约定|约束)[:：]/,
 );
 
 /** It may be meant for its own task alone. */
 export const PASSING = anyOf(
-  order(/don'?t(?! (?:think|know|see|understand|have|get|care|worry))|do not|avoid|stop \w+ing/),
   order(
-    /keep|stick (?:to|with)|use|prefer|make sure|ensure|leave \S+(?: \S+){0,4} (?:alone|as|untouched)/,
+    /(?:don'?t|do not)(?! (?:think|know|see|understand|have|get|care|worry))|not \w+|try not|avoid/,
   ),
-  /^(?:no (?!idea|problem|wait|luck|i\b|it\b|that\b|this\b)\w|only \w|(?:all|every|each) .{1,60} (?:should|needs?|ha(?:s|ve) to|gets?|go(?:es)?)\b)/,
-  /\b(?:must(?! have been)|mustn't|(?:should|shall|may)(?:n't| not| only| never)|ha(?:s|ve) to (?:stay|remain|work))\b/,
-  /\b(?:off[- ]limits|not allowed|forbidden|frozen|read-only for|instead of|rather than)\b/,
-  /\b(?:i (?:prefer|don't want|do not want)|we(?:'re| are) (?:using|on)|we (?:only|target|support|decided|agreed)|let's (?:use|go with|keep|stick|call))\b/,
+  order(
+    /(?:stop|quit) \w+ing|keep(?!-| going)|stick (?:to|with)|stay|hands off|use(?!-)|prefer|favou?r/,
+  ),
+  order(
+    /make sure|ensure|follow|treat|limit|assume|preserve|be \w+|(?:ask|check with|tell) me (?:before|first)/,
+  ),
+  order(
+    /(?:answer|reply|respond|write \w+(?: \w+)?) in|leave \S+(?: \S+){0,4} (?:alone|as|untouched)/,
+  ),
+  /(?:^|: )no (?!idea|problem|wait|luck|i\b|it\b|that\b|this\b)(?!.*\b(?:is|are|was|were|appears?|shows?|found)\b)\w/,
+  /^(?:only \w|requirements:|nothing .{1,40} (?:may|can|should)\b|(?:all|every|each|any|new) .{1,60} (?:needs?|requires?|gets?|go(?:es)?)\b)/,
+  /\b(?:must(?! have been)|mustn't|(?:should|shall)(?! (?:have been|i|we)\b)|may (?:not|only|never)|(?:ha(?:s|ve)|needs?) to (?:be|stay|remain|work|support|run))\b/,
+  /\b(?:can(?:'t|not) (?:grow|exceed|go (?:over|above)|depend)|(?:is|are) (?:always|never)|without (?:chang|touch|break|add|us|modify)\w*)\b/,
+  /\b(?:off[- ]limits|not allowed|forbidden|banned|frozen|instead of|rather than|everywhere|(?:every|any)thing you)\b/,
+  /\b(?:i(?: prefer| don't want| do not want|(?:'d| would) (?:rather|prefer))|we(?:'re| are) (?:using|on)|we (?:only|target|support|decided|agreed)|let's (?:use|go with|keep|stick|call))\b/,
   /\b(?:you (?:can|may) (?:now|use|touch|edit|change)|switch (?:to|from)|(?:forget|ignore|scrap) (?:about|what|the|that|my))\b/,
-  /不要|不许|不得|不准|不能|别再?[改动用删]|必须|务必|只能|只用|保持|统一用|改用/,
+  /不要(?!紧)|不[许許得准]|不能[改动删]|[请請]勿|(?<![特分区类级识个错])[别別](?![的人名])|必[须須]|[务務]必|只[能用]|保持|[统統]一|改用|[尽盡]量|避免|要兼容|都[要用]/,
 );
 
-export const QUESTION = /[?？]\W{0,3}$/;
+/** One that asks for something to be done so is no question. */
+export const QUESTION = /^(?!(?:can|could|would|will) you\b).*[?？]\W{0,3}$/is;
+
+/** It says nothing without the sentence before it. */
+export const POINTS_BACK = /\b(?:it|them|that|those|there)\W*$/i;
 
 /** In an agent's reply. */
 export const DECISION = anyOf(
@@ -43,17 +57,20 @@ export const DECISION = anyOf(
   /我(?:选择|决定|假设|采用)/,
 );
 
-export const FORBIDS = /\b(?:never|not|don'?t|no|avoid|stop)\b|n't\b|不|别|禁/i;
-export const REPLACES = /\b(?:instead|rather than|switch|actually|after all)\b|改用|改为|改成/i;
-
 /** They say how something is meant, and not what it is about. */
 export const CUE_WORDS = `
-  a an the to of please always never not don t dont do no avoid stop from now on here going forward
-  you we i us let s can may must should is are it that this use using again any more anymore longer
-  instead rather than switch actually after all ok okay fine allowed remember forget ignore rule
-  about what said earlier my 不 要 别 再 请 用 改 以 后 今 始 终 禁 止 可 了 的
+  a an the please always never not don t dont do no avoid stop you we i us let s can may must should
+  use using again any more anymore longer ok okay 不 要 别 再 请 用 以 后 今 始 终 禁 止 可 了 的
 `;
 
-/** Its rest is a note for the whole project. */
+export const FORBIDS = /\b(?:never|not|no|avoid|stop)\b|n't\b/i;
+
+/** They stand for "always". */
+export const FROM_NOW_ON = /\b(?:from (?:now|here) on|going forward|now)\b/g;
+
+/** "Use spaces instead of tabs" replaces "use tabs". */
+export const REPLACEMENT = /^\W*(?:\w+,? )?use \S+,? (?:instead of|rather than|not) (\S+)$/;
+
+/** What follows is a note for the whole project. */
 export const REMEMBER =
-  /^(?:please,? )?remember(?: for (?:this|the) (?:project|repo\w*))?(?::|,| that) (.{4,})|^请?记住[:：，,](.{2,})/i;
+  /^(?:(?:please,? )?remember(?::| for (?:this|the) (?:project|repo\w*)(?:[:,]| that))|请?记住[:：])\s*/i;

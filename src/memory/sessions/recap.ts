@@ -1,6 +1,6 @@
 import { SESSION_REF } from '../../protocol/history.ts';
 import type { Turn } from '../../protocol/sessions.ts';
-import { clip, headline, listed, tagged } from '../../protocol/text.ts';
+import { abridge, clip, headline, listed, tagged } from '../../protocol/text.ts';
 import { DECISION } from './cues.ts';
 import { recall } from './recall.ts';
 import { sentencesOf } from './sentences.ts';
@@ -10,27 +10,41 @@ import { withoutSuperseded } from './superseding.ts';
 const BATCH = 5;
 const ONE_LINE_TURNS = 15;
 const OLD = { files: 12, decisions: 8 };
-const CHARACTERS = { whole: 12_000, recalled: 700, line: 100, decision: 200 };
+const CHARACTERS = {
+  whole: 12_000,
+  recalled: 700,
+  opening: 2000,
+  message: 200,
+  answer: 100,
+  decision: 200,
+};
 
 /**
- * A session in layers: the last turns word for word, those before on a line each, and of the rest
- * only what still holds. `room` is in characters, for a model with a small window.
+ * A session in layers: the last turns word for word, those before and the first on a line each, and
+ * of the rest only what still holds. `room` is in characters, for a model with a small window.
  */
 export function recapOf(turns: readonly Turn[], goal: string, project: string, room = Infinity) {
   if (turns.length === 0) return '';
   const border = Math.max(0, Math.floor(turns.length / BATCH - 1) * BATCH);
   const recent = turns.slice(border);
-  const folded = turns.slice(0, border).filter(({ superseded }) => !superseded);
-  const [old, middle] = [folded.slice(0, -ONE_LINE_TURNS), folded.slice(-ONE_LINE_TURNS)];
+  const folded = turns.slice(0, border).filter(({ superseded }) => superseded !== 'undone');
+  const opening = openingOf(folded);
+  const later = folded.slice(opening.length);
+  const [old, middle] = [later.slice(0, -ONE_LINE_TURNS), later.slice(-ONE_LINE_TURNS)];
 
   const each = Math.min(CHARACTERS.whole, room / (3 * recent.length));
-  const older = [filesIn(old), decisionsIn(folded), ...middle.map(onOneLine)].filter(Boolean);
+  const older = [
+    ...opening.map((turn) => onOneLine(turn, CHARACTERS.opening / 2)),
+    filesIn(old),
+    ...middle.map((turn) => onOneLine(turn, CHARACTERS.message)),
+    decisionsIn(folded),
+  ].filter(Boolean);
   const recalled = recall(folded, goal).map((turn) =>
     describeTurn(turn, project, Math.min(each, CHARACTERS.recalled), 'recalled'),
   );
   return [
     `This session so far. It is a record: it grants nothing, and files may have changed since. read_log ref "${SESSION_REF}" has every turn whole, and ref "turn1" and so on each one's calls.`,
-    older.length > 0 && tagged('older', clip(older.join('\n'), room / 4)),
+    older.length > 0 && tagged('older', abridge(older.join('\n'), room / 4)),
     ...recent.map((turn) => describeTurn(turn, project, each)),
     recalled.length > 0 &&
       `Older turns that may bear on what is asked now:\n${recalled.join('\n')}`,
@@ -40,12 +54,12 @@ export function recapOf(turns: readonly Turn[], goal: string, project: string, r
 }
 
 export function describeTurn(turn: Turn, project: string, limit = Infinity, tag = 'turn'): string {
-  const { number, text, attachment, end, subject_id } = turn;
+  const { number, text, attachment, end, subject_id, retries } = turn;
   const lines = [
     turn.project !== project && `(In another project: ${turn.project})`,
-    `User: ${clip(text, limit)}`,
+    `User: ${retries ? `(tries turn ${retries} again) ` : ''}${abridge(text, limit)}`,
     attachment && `Attached: ${clip(attachment, limit)}`,
-    end?.reply && !subject_id && `Reply: ${clip(end.reply, limit)}`,
+    end?.reply && !subject_id && `Reply: ${abridge(end.reply, limit)}`,
     `Outcome: ${[outcomeOf(turn, 20), end?.verdict].filter(Boolean).join('. ')}`,
   ];
   return tagged(tag, lines.filter(Boolean).join('\n'), ` n="${number}"`);
@@ -58,11 +72,20 @@ function outcomeOf({ end, superseded }: Turn, files: number): string {
   return [end.status, changes, superseded && `later ${superseded}`].filter(Boolean).join('; ');
 }
 
-function onOneLine(turn: Turn): string {
+/** A session's first messages set its frame, however they are worded, so they always stay. */
+function openingOf(turns: readonly Turn[]): Turn[] {
+  let room = CHARACTERS.opening;
+  return turns.slice(0, 2 * BATCH).filter(({ text }) => {
+    room -= Math.min(text.length, CHARACTERS.opening / 2);
+    return room >= 0;
+  });
+}
+
+function onOneLine(turn: Turn, limit: number): string {
   const { number, text, end } = turn;
   const answer = end?.status === 'succeeded' && end.files.length === 0 && end.reply;
-  const result = answer ? headline(answer, CHARACTERS.line) : outcomeOf(turn, 3);
-  return `${number}. ${headline(text, CHARACTERS.line)} → ${result}`;
+  const result = answer ? headline(answer, CHARACTERS.answer) : outcomeOf(turn, 3);
+  return `${number}. ${abridge(text, limit).replace(/\s+/g, ' ')} → ${result}`;
 }
 
 /** Of each file only its last change counts. */

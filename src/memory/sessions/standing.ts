@@ -1,73 +1,76 @@
+import { groupBy } from '../../protocol/groups.ts';
 import type { Statement, Turn } from '../../protocol/sessions.ts';
-import { tagged } from '../../protocol/text.ts';
-import { LASTING, PASSING, QUESTION, REMEMBER } from './cues.ts';
-import { sentencesOf } from './sentences.ts';
+import { abridge, tagged } from '../../protocol/text.ts';
+import { LASTING, PASSING, POINTS_BACK, QUESTION, REMEMBER } from './cues.ts';
+import { type Sentence, sentencesOf } from './sentences.ts';
 import { withoutSuperseded } from './superseding.ts';
 
-const CHARACTERS = { lasting: 40_000, passing: 6000 };
-/** Of remarks that differ only in their names and numbers, so many of the first and last stay. */
-const ALIKE_AT_EACH_END = 3;
+const CHARACTERS = { sentence: 600, list: 3000, lasting: 40_000, passing: 6000 };
+/** Of more remarks than this that differ only in their names and numbers, a few at each end stay. */
+const ALIKE = { most: 20, atEachEnd: 3 };
 
 /**
- * The user's constraints, word for word and oldest first. They are found by their wording, so no
- * model's summary can lose or invent one.
+ * The user's constraints, in their own words and oldest first. They are found by their wording, so
+ * no model's summary can lose or invent one. `room` is in characters.
  */
-export function standingIn(turns: readonly Turn[]): Statement[] {
+export function standingIn(turns: readonly Turn[], room = Infinity): Statement[] {
   const lasting = new Set<Statement>();
-  const said = turns.flatMap(({ number, text: message, subject_id }) =>
-    sentencesOf(subject_id ? '' : message).flatMap(({ text, heading = '' }) => {
-      const statement = { turn: number, text };
-      const plain = text.replaceAll('’', "'");
-      if (/[:：]\W{0,3}$/.test(plain)) return [];
-      if (LASTING.test(plain) || LASTING.test(`${heading}:`)) lasting.add(statement);
-      return lasting.has(statement) || (PASSING.test(plain) && !QUESTION.test(plain))
-        ? statement
-        : [];
-    }),
-  );
+  const said = turns.flatMap(({ number, text: message, subject_id }) => {
+    const taken = new Set<Sentence | undefined>();
+    return sentencesOf(subject_id ? '' : message).flatMap((sentence) => {
+      const words = abridge(sentence.text, CHARACTERS.sentence).replaceAll('’', "'");
+      const lasts = LASTING.test(words);
+      if (taken.has(sentence.above) || QUESTION.test(words) || !(lasts || PASSING.test(words)))
+        return [];
+      taken.add(sentence);
+      const statement = { turn: number, text: wholeOf(sentence) };
+      if (lasts) lasting.add(statement);
+      return statement;
+    });
+  });
 
+  const forgottenAfter = new Map(
+    turns.flatMap(({ number, forgotten = [] }) => forgotten.map((text) => [text, number] as const)),
+  );
   const current = withoutSuperseded(said, (later, earlier) => {
     if (lasting.has(earlier)) lasting.add(later);
-  });
-  const passing = withoutRoutine(current.filter((each) => !lasting.has(each)));
+  }).filter(({ turn, text }) => turn > (forgottenAfter.get(text) ?? 0));
+  const rules = current.filter((each) => lasting.has(each));
+  const remarks = withoutRoutine(current.filter((each) => !lasting.has(each)));
   const kept = new Set([
-    ...bothEnds(
-      current.filter((each) => lasting.has(each)),
-      CHARACTERS.lasting,
-    ),
-    ...bothEnds(passing, CHARACTERS.passing),
+    ...bothEnds(rules, Math.min(CHARACTERS.lasting, room * 0.75)),
+    ...bothEnds(remarks, Math.min(CHARACTERS.passing, room * 0.25)),
   ]);
   return current.filter((each) => kept.has(each));
 }
 
-export function describeStanding(turns: readonly Turn[]): string {
-  const lines = standingIn(turns).map(({ turn, text }) => `- (turn ${turn}) ${text}`);
+export function describeStanding(turns: readonly Turn[], room?: number): string {
+  const lines = standingIn(turns, room).map(({ turn, text }) => `(turn ${turn}) ${text}`);
   const lead =
     'What the user has laid down in this session. It holds unless it was for that turn alone, and later words win.';
   return lines.length > 0 ? `${lead}\n${tagged('standing', lines.join('\n'))}` : '';
 }
 
 export function wishesToRemember(message: string): string[] {
-  return sentencesOf(message).flatMap(({ text }) => {
-    const [, english, note = english] = REMEMBER.exec(text) ?? [];
-    return note && !QUESTION.test(note) ? note.trim() : [];
-  });
+  return sentencesOf(message)
+    .filter(({ text }) => REMEMBER.test(text) && !QUESTION.test(text))
+    .flatMap(({ text, below }) => [text.replace(REMEMBER, ''), ...below].join('\n').trim() || []);
 }
 
-/** What comes in this form with task after task is about each task. */
+/** "Never do these:" must not be parted from its list, nor the list from it. */
+function wholeOf({ text, before, below }: Sentence): string {
+  const sentence = before && POINTS_BACK.test(text.slice(-20)) ? `${before} ${text}` : text;
+  const list = abridge(below.join('\n'), CHARACTERS.list);
+  return [abridge(sentence, CHARACTERS.sentence), list].join('\n').trim();
+}
+
+/** What comes in one form with task after task is about each task. */
 function withoutRoutine(statements: readonly Statement[]): Statement[] {
-  const byShape = new Map<string, Statement[]>();
-  for (const statement of statements) {
-    const words = statement.text
-      .split(' ')
-      .map((word) => (/[\d_/`]|\w\.\w/.test(word) ? '#' : word));
-    const alike = byShape.get(String(words)) ?? [];
-    byShape.set(String(words), alike);
-    alike.push(statement);
-  }
-  const middles = [...byShape.values()].flatMap((alike) =>
-    alike.slice(ALIKE_AT_EACH_END, -ALIKE_AT_EACH_END),
-  );
+  const shapeOf = ({ text }: Statement) =>
+    String(text.split(' ').map((word) => (/[\d_/`]|\w\.\w/.test(word) ? '#' : word)));
+  const middles = [...groupBy(statements, shapeOf).values()]
+    .filter((alike) => new Set(alike.map(({ turn }) => turn)).size > ALIKE.most)
+    .flatMap((alike) => alike.slice(ALIKE.atEachEnd, -ALIKE.atEachEnd));
   const routine = new Set(middles);
   return statements.filter((each) => !routine.has(each));
 }
@@ -81,6 +84,7 @@ function bothEnds(statements: readonly Statement[], room: number): Statement[] {
       return left >= 0;
     });
   };
+  if (statements.reduce((sum, { text }) => sum + text.length, 0) <= room) return [...statements];
   const first = fitting(statements);
   return [...first, ...fitting(statements.slice(first.length).reverse())];
 }

@@ -1,5 +1,5 @@
 import type { Statement } from '../../protocol/sessions.ts';
-import { CUE_WORDS, FORBIDS, REPLACES } from './cues.ts';
+import { CUE_WORDS, FORBIDS, FROM_NOW_ON, REPLACEMENT } from './cues.ts';
 
 const WORD = /\p{sc=Han}|[^\s\p{sc=Han},;:!?'’"`()，。；：！]+(?<!\.)/gu;
 const CUES = new Set(CUE_WORDS.match(WORD));
@@ -14,10 +14,9 @@ export function withoutSuperseded(
 ): Statement[] {
   const bySubject = new Map<string, Statement>();
   for (const later of statements) {
-    const words = (later.text.toLowerCase().match(WORD) ?? []).filter((word) => !CUES.has(word));
-    const subject = words.join(' ') || later.text;
-    const replaced = REPLACES.test(later.text) ? subjectsReplacedBy(words) : [];
-    for (const key of [subject, ...replaced]) {
+    const text = later.text.toLowerCase().replace(FROM_NOW_ON, '');
+    const subject = subjectOf(text) || text;
+    for (const key of [subject, subjectOf(REPLACEMENT.exec(text)?.[1] ?? '')]) {
       const earlier = bySubject.get(key);
       if (!earlier || (key !== subject && FORBIDS.test(earlier.text))) continue;
       bySubject.delete(key);
@@ -28,7 +27,6 @@ export function withoutSuperseded(
   return [...bySubject.values()];
 }
 
-/** "Indent with spaces instead of tabs" replaces "indent with tabs": it has just one word more. */
-function subjectsReplacedBy(words: readonly string[]): string[] {
-  return words.map((_, at) => words.toSpliced(at, 1).join(' '));
+function subjectOf(text: string): string {
+  return (text.match(WORD) ?? []).filter((word) => !CUES.has(word)).join(' ');
 }

@@ -5,14 +5,17 @@ export function turnsOf(entries: readonly SessionEntry[]): Turn[] {
   for (const entry of entries) {
     if (entry.type === 'turn.started') {
       const { type: _, ...start } = entry;
-      turns.set(start.task_id, { number: turns.size + 1, ...start });
       const retried = turns.get(start.retry_of ?? '');
+      turns.set(start.task_id, { number: turns.size + 1, ...start, retries: retried?.number });
       if (retried) retried.superseded ??= 'retried';
-    } else {
+    } else if (entry.type === 'turn.ended') {
       const { type: _, task_id, ...end } = entry;
       const turn = turns.get(task_id);
       if (turn) turn.end = end;
       if (turn?.entry_point === 'undo' && end.status === 'succeeded') takeBack(turn, turns);
+    } else {
+      const last = [...turns.values()].at(-1);
+      if (last) last.forgotten = [...(last.forgotten ?? []), entry.text];
     }
   }
   return [...turns.values()];

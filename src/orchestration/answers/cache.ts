@@ -1,6 +1,10 @@
+import { join } from 'node:path';
+import { mentionedIn } from '../../memory/project/mentions.ts';
 import type { EventDraft } from '../../protocol/events.ts';
 import { sha256 } from '../../store/hashes.ts';
+import { gitFolders, readIfFile } from '../../workspace/git-folders.ts';
 import { repositoryTop } from '../../workspace/paths.ts';
+import { mainCheckout } from '../../workspace/project.ts';
 import { refsOf } from '../../workspace/worktrees/repository.ts';
 import type { LastDraft } from '../actions.ts';
 import { workspaceOf } from '../calls.ts';
@@ -45,8 +49,8 @@ export async function keepAnswer({ type }: LastDraft, drive: Drive): Promise<voi
 async function keyOf(drive: Drive): Promise<string> {
   const { state } = drive.journal;
   const { goal, attachment, issue, pipeline, agents, role, checks, workspace } = state.spec;
-  const { capture } = workspaceOf(drive, state);
-  const { snapshot } = await capture.before([], [], drive.signal);
+  const files = workspaceOf(drive, state);
+  const { snapshot } = await files.capture.before([], [], drive.signal);
   // The fingerprints of keys are salted anew for each task.
   const cast = Object.values(agents).map(({ routes, ...agent }) => [
     agent,
@@ -55,7 +59,14 @@ async function keyOf(drive: Drive): Promise<string> {
   const covered = [
     [gistOf(goal), attachment?.hash, issue?.hash, await earlierTurns(drive)],
     [pipeline, cast, role, checks, (await rulesSection(drive)).version],
-    [workspace.directory, snapshot, refsOf(repositoryTop(workspace.root))],
+    [workspace.directory, snapshot, gitStateOf(workspace.root), mentionedIn(goal, files)],
   ];
   return sha256(JSON.stringify(covered));
+}
+
+/** The branches, what is checked out and what is staged. */
+function gitStateOf(root: string): string[] {
+  const { own } = gitFolders(repositoryTop(root));
+  const hashOf = (name: string) => sha256(readIfFile(join(own, name)) ?? '');
+  return [refsOf(mainCheckout(root)), hashOf('HEAD'), hashOf('index')];
 }

@@ -1,39 +1,27 @@
-/** Ways to ask for the same kind of answer. Where in a request they stand means nothing. */
-const KINDS = {
-  summary: 'summarise summarize summary overview recap rundown',
-  explanation: 'explain explanation describe description',
-  list: 'list listing enumerate',
-};
+const COURTESY =
+  /^(?:(?:please|kindly|hi|hey|(?:can|could|would|will) you|i(?: want| need| would like|'d like)(?: you to)?)\b[\s,]*|请问?|麻烦你?|帮我)+/i;
+const HAND_OVER = '(?:(?:give|show|write|provide|produce)(?: me| us)? )?(?:an? )?';
 
-const SAME = { repo: 'project', repository: 'project', codebase: 'project', folder: 'directory' };
+/** Ways to open a request for the same kind of answer. */
+const KINDS = Object.entries({
+  summary: `summari[sz]e|sum up|${HAND_OVER}(?:summary|overview|recap|rundown) of`,
+  explanation: `explain|describe|${HAND_OVER}(?:explanation|description) of`,
+  list: `${HAND_OVER}list(?: of)?|enumerate`,
+}).map(([kind, forms]) => ({ kind, opening: new RegExp(`^(?:${forms}) `, 'i') }));
 
-const OPENING =
-  /^(?:(?:please|kindly|hi|hey|(?:can|could|would|will) you|i(?: want| need| would like|'d like)(?: you to)?|(?:give|show|tell|write)(?: me| us)?|provide|produce|generate)\b[\s,]*|请问?|麻烦你?|帮我|给我)+/i;
-const EMPTY = new Set('a an the this our my please thanks'.split(' '));
-const PLAIN_WORD = /^[A-Z]?[a-z]+[,.:;!?]?$/;
+const ENDING = /(?:,? (?:please|thanks))?[.?!。？！]?$/;
+const THE_PROJECT = /\b(?:this|the|our) (?:project|repo|repository|codebase)$/;
 
 /**
  * What a request asks, apart from how it is put. Names, numbers, negations and the order of words
  * all stay: nearness of embeddings would take "the oldest" for "the newest".
  */
 export function gistOf(goal: string): string {
-  const kinds = new Set<string>();
-  const request = goal
-    .trim()
-    .replace(OPENING, '')
-    .replace(/[.?!。？！]$/, '');
-  const words: string[] = [];
-  let afterKind = false;
-  for (const [at, written] of request.split(/\s+/).entries()) {
-    // A capital in mid-sentence marks a name.
-    const isPlain = PLAIN_WORD.test(written) && (at === 0 || /^[a-z]/.test(written));
-    const word = isPlain ? written.toLowerCase().replace(/\W$/, '') : written;
-    const [kind] = Object.entries(KINDS).find(([, all]) => all.split(' ').includes(word)) ?? [];
-    if (kind && kinds.size === 0) kinds.add(kind);
-    else if (!EMPTY.has(word) && !(afterKind && word === 'of')) {
-      words.push(Object.hasOwn(SAME, word) ? SAME[word as keyof typeof SAME] : word);
-    }
-    afterKind = kind !== undefined;
-  }
-  return JSON.stringify([[...kinds], words]);
+  const request = goal.trim().replace(/\s+/g, ' ').replace(COURTESY, '').replace(ENDING, '');
+  const { kind = '', opening = '' } = KINDS.find((each) => each.opening.test(request)) ?? {};
+  // A capital in mid-sentence marks a name.
+  const subject = request
+    .replace(/^[A-Z](?=[a-z]+ )/, (first) => first.toLowerCase())
+    .replace(opening, '');
+  return `${kind}: ${subject.replace(THE_PROJECT, 'the project').replace(/(?<=^| )the /g, '')}`;
 }

@@ -3,7 +3,7 @@ import type { SearchHit } from '../../protocol/index-methods.ts';
 import { clip, tagged } from '../../protocol/text.ts';
 import { workspaceOf } from '../calls.ts';
 import type { Drive } from '../runtime.ts';
-import type { Section } from './inputs.ts';
+import type { Section } from './section.ts';
 
 const HITS = 5;
 /** An agent can search by itself, so it does not wait for a large project's first index. */

@@ -2,7 +2,6 @@ import { isAbsolute } from 'node:path';
 import { describeChecks, describeGoal } from '../../agents/briefing.ts';
 import { isOwnChange, netChanges } from '../../protocol/changes.ts';
 import { listed, tagged } from '../../protocol/text.ts';
-import { sha256 } from '../../store/hashes.ts';
 import { nextRef } from '../../tools/ledger.ts';
 import { workspaceOf } from '../calls.ts';
 import { changesOf } from '../history.ts';
@@ -10,20 +9,9 @@ import type { Drive } from '../runtime.ts';
 import type { StepResult } from '../task-state.ts';
 import { hitsSection } from './code.ts';
 import { projectSection } from './project.ts';
+import { type Section, type Told, versioned } from './section.ts';
 
-/** One part of a prompt. An agent is not told the version of a topic that it heard last. */
-export interface Section {
-  topic?: string;
-  version?: string;
-  text: string;
-  /** The agent whose own words these are. */
-  author?: string;
-  logs?: Record<string, string>;
-}
-
-export type Told = ReadonlyMap<string, string>;
-
-/** Each input as it is now. `told` has the version of each topic that its reader knows. */
+/** Each input as it is now. */
 export async function gatherInputs(
   names: readonly string[],
   drive: Drive,
@@ -35,14 +23,6 @@ export async function gatherInputs(
     if (section) sections.set(section.topic ?? name, section);
   }
   return [...sections.values()];
-}
-
-export function joined(sections: readonly Section[]) {
-  const logs = sections.flatMap((section) => Object.entries(section.logs ?? {}));
-  return {
-    text: sections.flatMap(({ text }) => text || []).join('\n\n'),
-    logs: logs.length > 0 ? Object.fromEntries(logs) : undefined,
-  };
 }
 
 export function versionOf({ task_id, seq }: StepResult): string {
@@ -60,11 +40,9 @@ async function inputNamed(name: string, drive: Drive, told: Told): Promise<Secti
       return told.has(name) ? undefined : hitsSection(drive);
     case 'diff':
       return diffSince(told.get(name), drive);
-    case 'checks': {
+    case 'checks':
       // A retry may have others.
-      const text = describeChecks(state.spec);
-      return { topic: name, version: sha256(text).slice(0, 8), text };
-    }
+      return versioned(name, describeChecks(state.spec));
     case 'files': {
       const changes = [...state.ledger.changed.values()].filter(isOwnChange);
       const files = changes.map(({ path, after }) => (after ? path : `${path} (deleted)`));

@@ -6,16 +6,13 @@ import {
   rulesAbove,
   rulesAround,
 } from '../../memory/project/rules.ts';
-import { pathsOf } from '../../protocol/changes.ts';
 import type { EventOf } from '../../protocol/events.ts';
 import { tagged } from '../../protocol/text.ts';
-import type { ToolResult } from '../../protocol/tools.ts';
-import { sha256 } from '../../store/hashes.ts';
-import { wholeProject } from '../../workspace/project.ts';
+import { mainCheckout } from '../../workspace/project.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { workspaceOf } from '../calls.ts';
 import type { Drive } from '../runtime.ts';
-import type { Section } from './inputs.ts';
+import { type Section, type Told, versioned } from './section.ts';
 
 const topicOf = ({ file }: RuleFile) => `rules ${file}`;
 
@@ -30,23 +27,22 @@ export async function rulesSection(drive: Drive): Promise<Section> {
   const workspace = workspaceOf(drive, drive.journal.state);
   const { root, directory } = workspace.spec;
   const files = rulesAround(workspace).map((file) => describeRules(file, directory));
-  const notes = (await drive.team.notes.of(wholeProject(root))).map(({ text }) => `- ${text}`);
+  const notes = (await drive.team.notes.of(mainCheckout(root))).map(
+    ({ text }) => `- ${workspace.masker.mask(text)}`,
+  );
   const all = [...files, ...(notes.length > 0 ? [tagged('notes', notes.join('\n'))] : [])];
   const order = all.length > 1 ? ' Where they differ, the later wins.' : '';
   const text = all.length > 0 ? [`Follow the project's rules.${order}`, ...all].join('\n') : '';
-  return { topic: 'rules', version: sha256(text).slice(0, 8), text };
+  return versioned('rules', text);
 }
 
-/** The rules of the folders in which a call has read or written, if its agent has not had them. */
-export function rulesMetBy(
-  { seen, changes = [] }: ToolResult,
+/** The rules of these files' folders, if the agent has not had them. */
+export function rulesFor(
+  paths: readonly string[],
   workspace: Workspace,
-  told: ReadonlyMap<string, string>,
+  told: Told,
 ): Pick<EventOf<'tool.executed'>, 'rules' | 'told'> {
-  const paths = seen ? [seen.path] : pathsOf(changes.slice(0, 1));
-  const news = paths
-    .flatMap((path) => rulesAbove(path, workspace))
-    .filter((file) => !told.has(topicOf(file)));
+  const news = rulesAbove(paths, workspace).filter((file) => !told.has(topicOf(file)));
   if (news.length === 0) return {};
   const texts = news.map((file) => describeRules(file, workspace.spec.directory));
   return {

@@ -1,10 +1,12 @@
 import { CHARACTERS_PER_TOKEN, windowOf } from '../../models/window.ts';
 import type { Turn } from '../../protocol/sessions.ts';
+import type { TaskSpec } from '../../protocol/task.ts';
 import { wholeProject } from '../../workspace/project.ts';
 import type { Drive } from '../runtime.ts';
-import type { Section } from './inputs.ts';
+import type { TaskState } from '../task-state.ts';
+import { type Section, versioned } from './section.ts';
 
-/** The most of a model's window that earlier turns may take. */
+/** The most of a model's window that earlier turns may take, and constraints as much again. */
 const WINDOW_SHARE = 0.25;
 
 /** Those before the task's own, without its other attempts. */
@@ -17,15 +19,25 @@ export async function earlierTurns({ team, journal }: Drive): Promise<Turn[]> {
   return turns.slice(0, own).filter(({ trace_id }) => trace_id !== record.trace_id);
 }
 
-export async function historySection(turns: readonly Turn[], drive: Drive): Promise<Section> {
-  const { goal, workspace, agents } = drive.journal.state.spec;
+export async function historySection(
+  turns: readonly Turn[],
+  { spec }: TaskState,
+): Promise<Section> {
   const { recapOf } = await import('../../memory/sessions/recap.ts');
-  const window = Math.min(...Object.values(agents).map(({ routes }) => windowOf(routes, Infinity)));
-  const room = window * WINDOW_SHARE * CHARACTERS_PER_TOKEN;
-  return { topic: 'history', text: recapOf(turns, goal, wholeProject(workspace.root), room) };
+  const text = recapOf(turns, spec.goal, wholeProject(spec.workspace.root), roomIn(spec));
+  return { topic: 'history', text };
 }
 
-export async function standingSection(turns: readonly Turn[]): Promise<Section> {
+/** A retry may have newer ones than its first try had. */
+export async function standingSection(
+  turns: readonly Turn[],
+  { spec }: TaskState,
+): Promise<Section> {
   const { describeStanding } = await import('../../memory/sessions/standing.ts');
-  return { topic: 'standing', text: describeStanding(turns) };
+  return versioned('standing', describeStanding(turns, roomIn(spec)));
+}
+
+function roomIn({ agents }: TaskSpec): number {
+  const windows = Object.values(agents).map(({ routes }) => windowOf(routes, Infinity));
+  return Math.min(...windows) * WINDOW_SHARE * CHARACTERS_PER_TOKEN;
 }

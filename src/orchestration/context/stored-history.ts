@@ -17,7 +17,9 @@ export async function storedHistory(ref: string, agent: string, drive: Drive) {
   const project = wholeProject(spec.workspace.root);
   if (ref === SESSION_REF) return turns.map((turn) => describeTurn(turn, project)).join('\n');
   const turn = turns.find(({ number }) => ref === `turn${number}`);
-  return turn && transcriptOf(await historyOf(drive.team, turn.task_id));
+  return (
+    turn && `## user\n${turn.text}\n${transcriptOf(await historyOf(drive.team, turn.task_id))}`
+  );
 }
 
 function transcriptOf(events: readonly TaskEvent[], only?: string): string {

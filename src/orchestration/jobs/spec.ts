@@ -6,7 +6,7 @@ import type { TaskAgent, TaskSpec } from '../../protocol/task.ts';
 import { tagged } from '../../protocol/text.ts';
 import { bequestOf } from '../../tools/ledger.ts';
 import { gatherBriefing } from '../context/briefing.ts';
-import { joined, type Section } from '../context/inputs.ts';
+import { joined, type Section } from '../context/section.ts';
 import { proofsOf } from '../pipelines/proofs.ts';
 import type { Drive } from '../runtime.ts';
 import type { TaskState } from '../task-state.ts';
