@@ -7,7 +7,9 @@ export const Query = z
   .string()
   .max(LIMITS.goalCharacters)
   .regex(/\S/, 'say what to search for')
-  .regex(/^[^\0]*$/, 'a query has no NUL in it');
+  .regex(/^[^\0]*$/, 'a query has no NUL in it')
+  // Spaces may be part of a text, but a line break at its end is not.
+  .overwrite((text) => (/[\r\n]/.test(text) ? text.trim() : text));
 
 export const SearchHit = z.object({
   path: z.string(),

@@ -46,6 +46,10 @@ export function hiddenByUser(spec: WorkspaceSpec): string[] {
   );
 }
 
+export function isHome(real: string, spec: WorkspaceSpec): boolean {
+  return homesOf(spec).includes(real);
+}
+
 function homesOf({ toolchain }: WorkspaceSpec): string[] {
   return existing([toolchain.HOME ?? homedir(), homedir()]);
 }

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { AgencyError } from '../../protocol/errors.ts';
 import { sha256 } from '../../store/hashes.ts';
 import { isWithin, repositoryTop } from '../../workspace/paths.ts';
+import { isHome } from '../../workspace/secrets.ts';
 import type { Location, Workspace } from '../../workspace/workspace.ts';
 import { FolderIndex, type Shared } from './folder-index.ts';
 
@@ -56,13 +56,12 @@ export class OpenIndexes {
   #make(workspace: Workspace, folder: Folder): FolderIndex {
     const { cacheFolder } = this;
     const top = repositoryTop(folder.real);
-    const isHome = top === (workspace.spec.toolchain.HOME ?? homedir());
-    const kind = existsSync(join(top, '.git')) && !isHome ? 'repository' : 'other';
+    const isRepository = existsSync(join(top, '.git')) && !isHome(top, workspace.spec);
     const options = {
       folder: folder.host,
       project: workspace.folder,
       hidden: hiddenIn(folder, workspace),
-      maxFiles: MAX_FILES[kind],
+      maxFiles: isRepository ? MAX_FILES.repository : MAX_FILES.other,
       salt: workspace.masker.knowledge.salt,
       isCopy: folder.host !== folder.real,
       cacheFile: cacheFolder && join(cacheFolder, sha256(`${workspace.teamId}\0${folder.real}`)),

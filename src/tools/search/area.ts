@@ -7,8 +7,11 @@ import { type Scope, within } from '../../memory/scope.ts';
 import { type FoundFile, filesAt } from '../../memory/walk.ts';
 import { AgencyError } from '../../protocol/errors.ts';
 import { isFolder, isWithin } from '../../workspace/paths.ts';
+import { isHome } from '../../workspace/secrets.ts';
 import type { Location } from '../../workspace/workspace.ts';
 import type { CallContext } from '../tool.ts';
+
+const MAX_FILES_AT_HOME = 20_000;
 
 export type SearchContext = Pick<CallContext, 'workspace' | 'indexes' | 'locate' | 'signal'>;
 
@@ -32,8 +35,12 @@ export async function areaOf(scope: string, { locate }: SearchContext): Promise<
 export async function filesIn({ place, globs }: Area, { workspace, signal }: SearchContext) {
   const matches = within({ under: '', globs });
   const files: FoundFile[] = [];
+  let seen = 0;
   for await (const file of filesAt(place, workspace, signal)) {
     if (!globs || matches(relative(place.real, file.real))) files.push(file);
+    if (++seen === MAX_FILES_AT_HOME && isHome(place.real, workspace.spec)) {
+      throw new AgencyError('too_large', 'This home folder is too large to search. Give a scope.');
+    }
   }
   return files;
 }
