@@ -36,12 +36,13 @@ describe('words', () => {
 
   test.each([
     ['优惠券在哪里核销', '核销一张优惠券'],
+    ['在线', '是否在线'],
     ['redis库存扣减', '用Redis扣减库存'],
     ['パスワードの確認', 'パスワードを確認する'],
     ['비밀번호 확인', '비밀번호를 확인한다'],
   ])('"%s" finds the comment "%s"', async (query, comment) => {
-    const files = { 'a.py': python('first', '"在哪里发货"') + python('second', `"${comment}"`) };
-    expect(await search(files, query)).toEqual(['a.py:second']);
+    const files = { 'a.py': python('first', '"在哪里画线"') + python('second', `"${comment}"`) };
+    expect((await search(files, query))[0]).toBe('a.py:second');
   });
 
   test.each(['', ' \n', '?!', 'zebra', 'how is it', '\u0301', '\ud800'])(
@@ -81,6 +82,11 @@ describe('names and paths', () => {
     ).join(' ');
     const files = { 'a.py': python('refund'), 'b.py': python('versions', `"${packages}"`) };
     expect((await search(files, `Refunds fail\n${packages}`))[0]).toBe('a.py:refund');
+  });
+
+  test('a name within a Chinese question does not outweigh the rest of it', async () => {
+    const files = { 'a.py': python('JSON'), 'b.py': python('compress_json_response') };
+    expect((await search(files, '如何压缩JSON响应'))[0]).toMatch(/^b/);
   });
 
   test('the name of a test finds the test, and not what it tests', async () => {

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { Block, Outline } from '../blocks/outline.ts';
 import { splitLines } from '../lines.ts';
+import { ownersOf } from './owners.ts';
 import { entryOf, FIELD, type Postings, postingsOf } from './postings.ts';
 import { type Role, rolesOf } from './roles.ts';
 import { exactTermOf, forEachTerm, partsOf, wholeTermOf } from './terms.ts';
@@ -32,14 +33,8 @@ function titleOf(path: string): string {
   return (FOLDER_FILE.test(name) && posix.basename(dir)) || name;
 }
 
+const wordsIn = (name: string) => name.split(' ').flatMap(partsOf).length || 1;
 const ownNameOf = ({ name }: Block) => name.slice(name.lastIndexOf('.') + 1);
-
-/** For each line, the innermost block that holds it, or -1. */
-export function ownersOf(lines: readonly string[], blocks: readonly Block[]): Int32Array {
-  const owners = new Int32Array(lines.length).fill(-1);
-  for (const [index, { start, end }] of blocks.entries()) owners.fill(index, start - 1, end);
-  return owners;
-}
 
 export function documentOf(path: string, text: string, outline: Outline): Document {
   const { blocks } = outline;
@@ -81,5 +76,3 @@ export function documentOf(path: string, text: string, outline: Outline): Docume
     length: lengths.reduce((sum, each) => sum + each, 0),
   };
 }
-
-const wordsIn = (name: string) => name.split(' ').flatMap(partsOf).length || 1;

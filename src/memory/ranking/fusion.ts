@@ -44,7 +44,7 @@ function scalesOf(all: readonly Evidence[], isExact: boolean): typeof WORTH {
   };
 }
 
-/** The part of each block's score that is its own, and the part that is its file's. */
+/** A block's score has a part that is its own, and one that it shares with all in its file. */
 function scoresOf({ document, prior, words, cosines, referents }: Evidence, scales: typeof WORTH) {
   const fits = new Map<number | undefined, number>();
   for (const { block, fit } of referents) fits.set(block, Math.max(fit, fits.get(block) ?? 0));
@@ -83,7 +83,10 @@ function first<Item extends Omit<Ranked, 'block'>>(items: Item[], limit: number)
 
 export function bestOf(all: readonly Evidence[], limit: number, isExact: boolean): Ranked[] {
   const scales = scalesOf(all, isExact);
-  const files = all.map((each) => scoresOf(each, scales)).filter(({ score }) => score > 0);
+  const files = all
+    .filter(({ words, cosines, referents }) => words.file + cosines.length + referents.length > 0)
+    .map((each) => scoresOf(each, scales))
+    .filter(({ score }) => score > 0);
   const hits = first(files, limit).flatMap((file) => hitsIn(file, limit));
   return first(hits, limit);
 }

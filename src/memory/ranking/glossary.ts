@@ -53,6 +53,14 @@ const ENTRIES = `
   组件:component 页面:page 窗口:window 按钮:button 菜单:menu 样式:style 主题:theme,topic 布局:layout
   颜色:color 图片:image 图像:image 动画:animation 点击:click 滚动:scroll 邮件:email 订单:order
   支付:payment 价格:price 商品:product 矩阵:matrix 向量:vector 训练:train 算法:algorithm
+  集群:cluster 重启:restart 修复:repair,fix 损坏:corrupt 组合:compose,combine 拷贝:copy 克隆:clone 链:chain
+  工作进程:worker 工作线程:worker 负载均衡:balance 分片:shard 分区:partition 副本:replica 复用:reuse
+  回收:collect,recycle 淘汰:evict 校验和:checksum 二进制:binary 偏移:offset 指针:pointer 引用:reference
+  声明:declaration 语句:statement 运算符:operator 操作:operation 条件:condition 分支:branch 差异:diff
+  报错:error 告警:alarm,alert 健康:health 降级:fallback 熔断:breaker 去重:deduplicate 截断:truncate
+  系统:system 平台:platform 设备:device 驱动:driver 仓库:repository 项目:project 入口:entry,main
+  链接:link 附件:attachment 验证码:captcha 黑名单:blacklist,deny 白名单:whitelist,allow 元数据:metadata
+  加锁:lock 解锁:unlock 启用:enable 禁用:disable 允许:allow 拒绝:reject,deny 推断:infer 优化:optimize
 `;
 
 const MEANINGS = new Map(

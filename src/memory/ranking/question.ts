@@ -38,13 +38,17 @@ const JOINT = /[./\\#]|::|->/;
 const CHAIN = new RegExp(String.raw`[\w$]+(?:(?:${JOINT.source}|-)[\w$]+){0,20}`, 'g');
 const LIKE_CODE = /[_$./\\#:>]|.[A-Z]/;
 
-type Use = [word: string, weight: number, meanings?: string[]];
+type Use = [word: string, weight: number, others?: string[]];
 
 function* usesInDense(run: string): Iterable<Use> {
+  let before = '';
   for (const { word, meanings } of glossesOf(run)) {
-    if (meanings?.length === 0) continue;
+    // The glossary may have cut a word that it does not know.
+    if (before && (!meanings || word.length === 1)) yield [before + word[0], WEIGHT.compound];
+    before = word.slice(-1);
     const pieces = word.length > 1 ? pairsOf([...word]) : [word];
-    for (const piece of pieces) yield [piece, 1 / Math.sqrt(pieces.length), meanings];
+    if (meanings?.length) yield [word, 1, [...pieces, ...meanings]];
+    if (!meanings) for (const piece of pieces) yield [piece, 1 / Math.sqrt(pieces.length)];
   }
 }
 
@@ -74,9 +78,9 @@ function* usesIn(text: string): Iterable<Use> {
 
 function conceptsOf(uses: Iterable<Use>): Map<Term, Concept> {
   const concepts = new Map<Term, Concept>();
-  for (const [word, weight, meanings = []] of uses) {
+  for (const [word, weight, others = []] of uses) {
     const concept = concepts.get(termOf(word)) ?? {
-      forms: formsOf([word, ...meanings]),
+      forms: formsOf([word, ...others]),
       weight: 0,
     };
     concept.weight += weight;
@@ -116,7 +120,7 @@ export function questionOf(query: string): Question {
     concepts.set(term, { forms, weight: inTitle + weight * Math.min(1, BODY_WORDS / total) });
   }
 
-  const isOneWord = !/\s/.test(text);
+  const isOneWord = !/\s/.test(text) && !isDense(text);
   const chains = chainsIn(title);
   const mentions = new Map([
     ...chainsIn(body).map((chain) => [chain, WEIGHT.mentionInBody] as const),
