@@ -1,14 +1,17 @@
 import type { LogDigest } from '../protocol/digests.ts';
 import { digestDiff } from './diffs.ts';
-import { dataLines } from './digests/data.ts';
+import { bothEnds, dataLines } from './digests/data.ts';
 import { excerptOf } from './digests/excerpt.ts';
 import { thinned } from './digests/flood.ts';
+import { isMostlyDull } from './digests/heat.ts';
 import { diffIn, isShort } from './digests/kinds.ts';
 import { logLines, shortened, withoutPrefixes } from './digests/log-lines.ts';
 import { failuresOf, type Report, readReport, type Verdict, verdictOf } from './digests/report.ts';
 import { BUDGETS, ciLines, restAsData, restAsPrints, runLines } from './digests/runs.ts';
+import { showsFailedRun } from './digests/signs.ts';
 import { isCiLog } from './digests/steps.ts';
 import { excerptLines, noteOf, type Source } from './digests/wording.ts';
+import { WORTH, worthOf } from './digests/worth.ts';
 
 export { isFailureLog, readableLines } from './digests/kinds.ts';
 
@@ -87,7 +90,11 @@ function read(lines: string[], source: Source, { succeeded, shows }: Origin): Re
   }
   if (isShort(lines)) return reading;
   if (shows) return { ...reading, kept: dataLines(lines, source) };
-  return { ...reading, kept: excerptLines(excerptOf(bare, BUDGETS.excerpt), bounded, source) };
+  const isLog = verdict === 'failed' || bare.some(showsFailedRun) || isMostlyDull(bare);
+  const kept = isLog
+    ? excerptLines(excerptOf(bare, BUDGETS.excerpt), bounded, source)
+    : bothEnds(lines, source, (line) => worthOf(line) >= WORTH.alarming);
+  return { ...reading, kept };
 }
 
 /** Of a flood, keeps the first and last lines, and the failures between them. */

@@ -238,7 +238,9 @@ test('of hundreds of failures, those alike are told once, the odd one shows, and
   );
   const { text, failures } = read(log);
   expect(failures).toHaveLength(500);
-  expect(text).toMatch(/and 488 more, at lines 23-999\n✗ case 400\n {2}disk full/);
+  expect(text).toMatch(
+    /and 488 more, at lines 23-999\n✗ case 400\n {2}disk full\n {2}see line 799/,
+  );
 
   const unlike = read(lines(500, (i) => `not ok ${i} - case\n  ${word(i)}`)).text;
   const [, more] = /… and (\d+) more, at lines \d+-999/.exec(unlike);
@@ -311,9 +313,16 @@ describe('what a command shows as data', () => {
   test('has its start, its end and a failure between them, if it is too long', () => {
     const line = (i) => (i === 2000 ? 'panic: no memory' : `row ${i}`);
     const { text } = digest(lines(4000, line), 'log1', { shows: 'only' });
-    expect(text.startsWith(lines(700, line))).toBe(true);
+    expect(text.startsWith(lines(500, line))).toBe(true);
     expect(text).toMatch(/cut after line \d+.*panic: no memory.*row 4000\n\[Digest/s);
   });
+});
+
+test('a long text that is no log keeps its start and its end', () => {
+  const line = (i) => `The rule ${word(i)} holds for all.`;
+  const { text } = digest(lines(600, line), 'log1');
+  expect(text.startsWith(lines(150, line))).toBe(true);
+  expect(text).toContain(line(600));
 });
 
 test('short output stays whole, less its colours and progress bars', () => {

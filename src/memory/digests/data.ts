@@ -5,20 +5,26 @@ import { showsFailedRun } from './signs.ts';
 import { excerptLines, type Source } from './wording.ts';
 
 const WHOLE_CHARACTERS = 16_000;
-const HEAD_CHARACTERS = 6000;
+const HEAD_CHARACTERS = 5000;
 const TAIL_CHARACTERS = 1000;
-const FAILURE_TOKENS = 300;
+const FAILURE_TOKENS = 250;
 
-/**
- * What was asked for as data is not picked over: it is whole, or has its start and its end.
- * It may be a saved log, so a failure between the two is shown as well.
- */
+/** What was asked for as data is not picked over. Gives nothing if it can be shown whole. */
 export function dataLines(lines: readonly string[], source: Source): string[] | undefined {
   if (countWithin(lines, WHOLE_CHARACTERS) === lines.length) return undefined;
+  return bothEnds(lines, source, showsFailedRun);
+}
+
+/** The start and the end of a text. It may yet be a log, so a failure between them is shown too. */
+export function bothEnds(
+  lines: readonly string[],
+  source: Source,
+  isSign: (line: string) => boolean,
+): string[] {
   const head = Math.max(1, countWithin(lines, HEAD_CHARACTERS));
   const tail = Math.max(head, lines.length - countWithin(lines.toReversed(), TAIL_CHARACTERS));
   const middle = lines.map((line, index) => (index >= head && index < tail ? shortened(line) : ''));
-  const failures = middle.some(showsFailedRun)
+  const failures = middle.some(isSign)
     ? excerptLines(excerptOf(middle, FAILURE_TOKENS), middle, source)
     : [];
   const ending =

@@ -79,7 +79,7 @@ function entryOf([first, ...others]: Group, level: Level, numberOf: NumberOf): s
   const [inner] = places;
   const outer = places.find((place) => fileOf(place) !== fileOf(inner ?? ''));
   const where = [
-    inner && `at ${inner}`,
+    inner ? `at ${inner}` : `see line ${numberOf(at)}`,
     source && `: ${clip(source, level.width)}`,
     outer && ` (from ${outer})`,
   ].join('');

@@ -1,6 +1,6 @@
 import { logLines, shortened, withoutPrefixes } from './log-lines.ts';
 import { CRASH, EXCEPTION, FAILED_BUILD, FAILED_CASE, FAILED_STEP, shapeOf } from './signs.ts';
-import { ALARMING, worthOf } from './worth.ts';
+import { WORTH, worthOf } from './worth.ts';
 
 const LINES_AT_EACH_END = 50_000;
 const AROUND = { before: 5, after: 40 };
@@ -72,7 +72,8 @@ function failuresIn(log: Buffer): [number, number][] {
       const raw = log.toString('utf8', start + from, start + suspect.lastIndex);
       const [line = ''] = withoutPrefixes(logLines(raw).map(shortened));
       if (SURE.some((sign) => sign.test(line))) sure.push(start + from);
-      else if (likely.length < MAX_FAILURES && worthOf(line) >= ALARMING) likely.push(start + from);
+      else if (likely.length < MAX_FAILURES && worthOf(line) >= WORTH.alarming)
+        likely.push(start + from);
     }
     start = end;
   }

@@ -1,15 +1,18 @@
 import { dataLines } from './data.ts';
-import { excerptOf } from './excerpt.ts';
+import { excerptOf, warmest } from './excerpt.ts';
 import { failureList } from './failure-list.ts';
 import type { Finding } from './format.ts';
 import { isForeignFrame } from './frames.ts';
+import { heatOf } from './heat.ts';
 import { failuresOf, type Report, type Verdict } from './report.ts';
 import { failedSteps } from './steps.ts';
 import { tokensInAll } from './tokens.ts';
 import { excerptLines, headingOf, type Source } from './wording.ts';
 
 /** In estimated tokens. With heading and notes, the digest of a CI log stays within 600 real ones. */
-export const BUDGETS = { excerpt: 470, failures: 1200, warnings: 250, rest: 250, wholeRest: 700 };
+export const BUDGETS = { excerpt: 540, failures: 1200, warnings: 250, rest: 250, wholeRest: 700 };
+/** How much of a CI log's budget may go to the failures that are not quoted. */
+const LIST_SHARES = [0, 0.12, 0.25, 0.4];
 
 /** A command's verdict and failures, and then what else it printed. */
 export function runLines(
@@ -65,7 +68,7 @@ export function restAsData(report: Report, lines: readonly string[], source: Sou
 
 /**
  * A CI job cannot be run again to see more, so its failures are quoted as they stand, among the
- * lines around them. If that would leave one out, they are listed instead.
+ * lines around them. Those that this leaves out are listed, and if they are many, all are.
  */
 export function ciLines(
   lines: readonly string[],
@@ -85,13 +88,21 @@ export function ciLines(
   if (verdict === 'passed') return heading;
 
   const room = BUDGETS.excerpt - tokensInAll(heading);
-  const quoted = excerptLines(excerptOf(lines, room), lines, source);
-  const text = quoted.join('\n');
-  const isQuoted = ({ at, message: [first = ''] }: Finding) =>
-    text.includes(lines[at] ?? '') && text.includes(first.slice(-30));
-  if (failures.every(isQuoted)) return [...heading, ...quoted];
-
-  const list = failureList(failures, room * 0.75, source.numberOf);
-  const rest = excerptOf(report.rest.lines, room - tokensInAll(list));
+  const rows = heatOf(lines);
+  const listOf = (some: Finding[]) => failureList(some, room * 0.75, source.numberOf);
+  for (const share of LIST_SHARES) {
+    const quoted = excerptLines(warmest(rows, room * (1 - share)), lines, source);
+    const text = quoted.join('\n');
+    const list = listOf(failures.filter((failure) => !isQuoted(failure, text)));
+    if (tokensInAll(list) <= room * share) return [...heading, ...list, ...quoted];
+  }
+  const list = listOf(failures);
+  const rest = excerptOf(report.rest.lines, Math.min(room / 4, room - tokensInAll(list)));
   return [...heading, ...list, ...excerptLines(rest, report.rest.lines, source)];
+}
+
+/** Its name and message may be put together from several lines, so their ends are looked for. */
+function isQuoted({ name, message: [first = ''] }: Finding, text: string): boolean {
+  const title = name.split(/::| > /).at(-1) ?? '';
+  return text.includes(title.slice(-20)) && text.includes(first.slice(-20));
 }

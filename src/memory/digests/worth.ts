@@ -31,20 +31,20 @@ const EPILOGUE =
 const SIGNS: [shows: (line: string) => boolean, worth: number][] = [
   [(line) => CASE_TITLE.test(line), 20],
   [(line) => COMPLAINT.test(line), 10],
-  [(line) => /\bFAIL(?:ED)?\b/.test(line), 5],
+  [(line) => /\bFAIL(?:ED)?\b/.test(line), 12],
   [(line) => CRASH.test(line), 10],
-  [(line) => EXCEPTION.test(line.trimStart()), 10],
+  [(line) => EXCEPTION.test(line.trimStart()), 4],
   [(line) => FAILED_BUILD.test(line), 5],
   [(line) => FAILED_CASE.test(line), 3],
-  [(line) => LEVEL.test(line) && isFailure(line), 1.5],
+  [(line) => LEVEL.test(line) && isFailure(line), 0.6],
   [(line) => line.startsWith('@@ '), 1],
   [(line) => TROUBLE.test(line), 0.5],
   [isFailure, 0.4],
   [(line) => isFrame(line) || PLACE.test(line), 0.25],
 ];
 
-/** From here on, a line is taken to tell of a failure. */
-export const ALARMING = 1.9;
+/** From the first, a line is taken to speak of a failure, and from the second to begin one. */
+export const WORTH = { alarming: 1, grave: 5 };
 
 export function isRoutine(line: string): boolean {
   return PASS.test(line) || PASSED_CHECK.test(line) || PROGRESS.test(line) || EPILOGUE.test(line);
