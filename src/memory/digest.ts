@@ -8,7 +8,7 @@ import { diffIn, isShort } from './digests/kinds.ts';
 import { logLines, shortened, withoutPrefixes } from './digests/log-lines.ts';
 import { failuresOf, type Report, readReport, type Verdict, verdictOf } from './digests/report.ts';
 import { BUDGETS, ciLines, restAsData, restAsPrints, runLines } from './digests/runs.ts';
-import { showsFailedRun } from './digests/signs.ts';
+import { LOG_LEVEL, showsFailedRun } from './digests/signs.ts';
 import { isCiLog } from './digests/steps.ts';
 import { excerptLines, noteOf, type Source } from './digests/wording.ts';
 import { WORTH, worthOf } from './digests/worth.ts';
@@ -90,7 +90,10 @@ function read(lines: string[], source: Source, { succeeded, shows }: Origin): Re
   }
   if (isShort(lines)) return reading;
   if (shows) return { ...reading, kept: dataLines(lines, source) };
-  const isLog = verdict === 'failed' || bare.some(showsFailedRun) || isMostlyDull(bare);
+  const isLog =
+    verdict === 'failed' ||
+    isMostlyDull(bare) ||
+    bare.some((line) => showsFailedRun(line) || LOG_LEVEL.test(line));
   const kept = isLog
     ? excerptLines(excerptOf(bare, BUDGETS.excerpt), bounded, source)
     : bothEnds(lines, source, (line) => worthOf(line) >= WORTH.alarming);

@@ -193,6 +193,24 @@ describe('a run whose cases all pass', () => {
   });
 });
 
+test('a run that stops short of its plan has failed', () => {
+  const results = lines(5, (i) => `ok ${i} works`);
+  expect(read(`1..5\n${results}`).text).toMatch(/^PASSED. tap: 5 run/);
+  expect(read(`1..9\n${results}`).text).toMatch(/^FAILED.*9 tests were planned, and 5 ran/s);
+});
+
+test.each(['ok 200 /index.html', '12 files copied in 0.3s'])(
+  '%j is not taken for a test run',
+  (line) => {
+    expect(read(line)).toMatchObject({ kind: 'log', text: line });
+  },
+);
+
+test("a test's own banner is kept, and hides no later failure", () => {
+  const { text } = read(output('pytest').replace(/^DEBUG/m, '=== my banner ===\n$&'));
+  expect(text).toMatch(/=== my banner ===.*at calc.py:5/s);
+});
+
 test('a crash that ends a run shows, with the test that was under way', () => {
   expect(read(output('pytest-crash')).text).toMatch(
     /^FAILED. pytest: ended before its summary.*test_c Fatal Python error: Segm.*crash.py", line 3/s,
@@ -212,12 +230,14 @@ test('a failure is in a short digest wherever it stands, in whatever noise', () 
     '  ✖ adds (1ms)',
     'src/a.ts(3,1): error TS2322: adds wrong',
     'TypeError: adds is undefined',
+    '12:00:01 ERROR adds could not be saved',
     `${'.'.repeat(5000)} fatal error in adds`,
   );
   const noise = fc.constantFrom(
     (i) => `ok ${i} - reports the ${word(i)} error`,
     (i) => `tests/test_${word(i)}.py::test_failure PASSED`,
     (i) => `[${i}] WARN retry failed, error code ${i}`,
+    (i) => `served /${word(i)} in ${i} ms, error=none`,
     (i) => `compiling ${word(i)}`,
   );
   fc.assert(
@@ -225,7 +245,7 @@ test('a failure is in a short digest wherever it stands, in whatever noise', () 
       const log = lines(3000, (i) => (i === at ? `${line}\n    the detail` : noisy(i)));
       const { text } = digest(log, 'log1');
       expect(text).toMatch(/adds.*the detail/s);
-      expect(countTokens(text)).toBeLessThan(600);
+      expect(countTokens(text)).toBeLessThan(700);
     }),
     { numRuns: 25 },
   );

@@ -1,5 +1,5 @@
 import { logLines, shortened, withoutPrefixes } from './log-lines.ts';
-import { CRASH, EXCEPTION, FAILED_BUILD, FAILED_CASE, FAILED_STEP, shapeOf } from './signs.ts';
+import { FAILED_STEP, shapeOf } from './signs.ts';
 import { WORTH, worthOf } from './worth.ts';
 
 const LINES_AT_EACH_END = 50_000;
@@ -11,8 +11,7 @@ const NEWLINE = 0x0a;
 
 /** A quick first look, at bytes. The last three are the crosses ✕ to ✘, ×, and ●. */
 const SUSPECT =
-  /FAIL|ERROR|[Ff]ail|[Ee]rror|Exception|not ok|panic|[Ff]atal|FATAL|fault|Traceback|Killed|\xe2\x9c[\x95-\x98]|\xc3\x97|\xe2\x97\x8f/g;
-const SURE = [CRASH, EXCEPTION, FAILED_BUILD, FAILED_CASE, FAILED_STEP];
+  /FAIL|ERROR|[Ff]ail|[Ee]rror|Exception|not ok|panic|[Ff]atal|FATAL|CRITICAL|SEVERE|exited with|fault|Traceback|Killed|\xe2\x9c[\x95-\x98]|\xc3\x97|\xe2\x97\x8f/g;
 
 export interface Thinned {
   log: Buffer;
@@ -57,8 +56,8 @@ export function thinned(log: Buffer): Thinned {
 /** The byte ranges around the lines that tell of a failure, the surest first if there are too many. */
 function failuresIn(log: Buffer): [number, number][] {
   const seen = new Map<string, number>();
-  const [sure, likely]: [number[], number[]] = [[], []];
-  for (let start = 0; start < log.length && sure.length < MAX_FAILURES; ) {
+  const found: { start: number; worth: number }[] = [];
+  for (let start = 0; start < log.length; ) {
     const end = log.indexOf(NEWLINE, start + SLICE_BYTES) + 1 || log.length;
     const slice = log.toString('latin1', start, end);
     const suspect = new RegExp(SUSPECT);
@@ -71,14 +70,16 @@ function failuresIn(log: Buffer): [number, number][] {
       if (seen.size < 10_000) seen.set(shape, alike + 1);
       const raw = log.toString('utf8', start + from, start + suspect.lastIndex);
       const [line = ''] = withoutPrefixes(logLines(raw).map(shortened));
-      if (SURE.some((sign) => sign.test(line))) sure.push(start + from);
-      else if (likely.length < MAX_FAILURES && worthOf(line) >= WORTH.alarming)
-        likely.push(start + from);
+      const worth = worthOf(line) + (FAILED_STEP.test(line) ? WORTH.grave : 0);
+      if (worth >= WORTH.alarming) found.push({ start: start + from, worth });
     }
     start = end;
   }
-  const starts = [...sure, ...likely].slice(0, MAX_FAILURES).sort((a, b) => a - b);
-  return starts.map((start) => around(log, start));
+  return found
+    .sort((a, b) => b.worth - a.worth)
+    .slice(0, MAX_FAILURES)
+    .sort((a, b) => a.start - b.start)
+    .map(({ start }) => around(log, start));
 }
 
 function around(log: Buffer, start: number): [number, number] {

@@ -29,6 +29,8 @@ export interface Format {
   sign?: RegExp;
   /** The lines that end a run and count its cases. Several add up. */
   total?: RegExp;
+  /** Totals that say more than their counts, and so are shown. */
+  telling?: RegExp;
   /** A line that ends a run in which no case came to be run. */
   end?: RegExp;
   /** For totals that are not numbers beside words such as "passed". */

@@ -1,3 +1,5 @@
+import { groupBy } from '../../protocol/groups.ts';
+import { isForeignFrame } from './frames.ts';
 import { shapeOf } from './signs.ts';
 import { CI_MARK, failedSteps } from './steps.ts';
 import { tokensIn } from './tokens.ts';
@@ -6,14 +8,15 @@ import { isRoutine, WORTH, worthOf } from './worth.ts';
 // The numbers here and in worth.ts are tuned on labelled logs: see docs/digests.md.
 
 /** Over how many tokens worth fades to a third: after a sign, before it, and before a step's end. */
-const REACH = { after: 300, before: 80, beforeEnd: 500 };
+const REACH = { after: 300, before: 120, beforeEnd: 500 };
 /** How much further it fades at each of these. */
-const BREAK = { dullLine: 0.15, paragraph: 0.15, indentedParagraph: 0.05 };
+const BREAK = { dullLine: 0.15, foreignFrame: 0.2, paragraph: 0.15, indentedParagraph: 0.05 };
 const END_WORTH = 5;
 /** Later steps often fail only because the first has. */
 const STEP_WEIGHT = { first: 1, later: 0.7, passed: 0.09 };
 /** A line is dull if more than this many differ from it only in their numbers. */
 const DULL_REPEATS = 30;
+const COMMON_SIGN = 100;
 
 /** A line that is not blank. */
 export interface Row {
@@ -27,6 +30,8 @@ export interface Row {
 }
 
 interface Signed extends Row {
+  /** By itself, and in its place. */
+  own: number;
   worth: number;
   indented: boolean;
   afterBlank: boolean;
@@ -36,12 +41,14 @@ interface Signed extends Row {
 /** Each sign of a failure warms the lines around it, above all those that follow. */
 export function heatOf(lines: readonly string[]): Row[] {
   const rows = rowsOf(lines);
+  rescale(rows);
   let after = 0;
   for (const [place, row] of rows.entries()) {
     const { tokens, indented, afterBlank, dull, worth, step } = row;
     if (step !== rows[place - 1]?.step) after = 0;
     const paragraph = indented ? BREAK.indentedParagraph : BREAK.paragraph;
-    const breaks = (dull ? BREAK.dullLine : 0) + (afterBlank ? paragraph : 0);
+    const foreign = isForeignFrame(lines[row.index] ?? '') ? BREAK.foreignFrame : 0;
+    const breaks = foreign + (dull ? BREAK.dullLine : 0) + (afterBlank ? paragraph : 0);
     // What is indented belongs to the line above it.
     after *= Math.exp(-(indented ? tokens / 2 : tokens) / REACH.after - breaks);
     after = Math.max(after, worth) + Math.min(after, worth) / 10;
@@ -60,6 +67,20 @@ export function heatOf(lines: readonly string[]): Row[] {
     before = Math.max(before, 0.8 * worth) * Math.exp(afterBlank ? -BREAK.paragraph : 0);
   }
   return rows;
+}
+
+/**
+ * A weak sign that hundreds of lines have is noise. And where all signs are weak, the best of
+ * them must still outweigh the log's last lines.
+ */
+function rescale(rows: Signed[]): void {
+  for (const [own, alike] of groupBy(rows, (row) => row.own)) {
+    if (own >= WORTH.grave || alike.length <= COMMON_SIGN) continue;
+    for (const row of alike) row.worth *= COMMON_SIGN / alike.length;
+  }
+  const best = rows.reduce((most, { worth }) => Math.max(most, worth), 0);
+  const factor = best >= WORTH.alarming / 2 ? Math.max(1, (3 * END_WORTH) / best) : 1;
+  for (const row of rows) row.worth *= factor;
 }
 
 function rowsOf(lines: readonly string[]): Signed[] {
@@ -90,6 +111,7 @@ function rowsOf(lines: readonly string[]): Signed[] {
       index,
       step,
       grave,
+      own,
       heat: 0,
       worth: own * novelty * weight,
       tokens: nth === 1 || nth > DULL_REPEATS ? shape.tokens : tokensIn(line),

@@ -54,7 +54,10 @@ export function readReport(lines: readonly string[], anyFormat = false): Report 
   const take = (pattern?: RegExp) =>
     pattern ? rest.takeLines(pattern).map(({ head }) => head.input) : [];
   const runs = read.map(({ format, findings }): Run => {
-    const [totals, times] = [take(format.total), take(format.time)];
+    const { total, telling } = format;
+    const totals = rest.lines.filter((line) => total?.test(line));
+    if (!has(telling)) take(total);
+    const times = take(format.time);
     const counts = totals.length > 0 ? (format.count ?? countsIn)(totals) : undefined;
     const seconds = secondsIn(format.time ? times : totals);
     const cutShort = Boolean(format.total) && !counts && !has(format.end);
@@ -85,7 +88,7 @@ export function verdictOf(report: Report, succeeded?: boolean): Verdict {
   if (shows(CRASH, FAILED_STEP, FAILED_BUILD, FAILED_CASE)) return succeeded ? 'unknown' : 'failed';
   if (shows(EXCEPTION)) return runs.length > 0 || succeeded ? 'unknown' : 'failed';
   const ranSome = counts.some((each) =>
-    Object.entries(each).some(([name, n]) => n && name !== 'skipped'),
+    Object.entries(each).some(([name, n]) => n && /passed|run/.test(name)),
   );
   return ranSome && !runs.some(({ cutShort }) => cutShort) ? 'passed' : 'unknown';
 }

@@ -4,6 +4,9 @@ export const PASS = /^\s*(?:ok\b|[✓✔√]|# Subtest:|(?:--- )?PASS\b|=== RUN)
 const NO_FAILURES =
   /\b0 (?:fail|error)\w*|\b(?:fail|error)\w*[:= ]+0\b|\b(?:without|no) (?:error|failure)/gi;
 
+/** A logger's mark of trouble, near the start of its line. */
+export const LOG_LEVEL = /^(?:\S+\s+){0,4}\W?(?:ERROR|FATAL|CRITICAL|SEVERE)\b/;
+
 /** How a program dies. */
 export const CRASH =
   /^(?:panic: |fatal error: |Bail out!|INTERNALERROR|FATAL ERROR: |Killed$|Terminated$)|Segmentation fault|\(core dumped\)|Fatal Python error|has overflowed its stack|ERROR: \w+Sanitizer/;
@@ -17,7 +20,7 @@ export const FAILED_BUILD =
   /^\S+: (?:fatal )?error\b|^error(?:\[E\d+\]|:) |^npm (?:ERR!|error) |^g?make(?:\[\d+\])?: \*\*\* |BUILD FAIL|^\[ERROR\] Failed to execute|^##\[error\]|ELIFECYCLE|: command not found$/;
 
 export const EXCEPTION =
-  /^\s*Traceback \(most recent call last\)|^thread '.*panicked at |^(?:Uncaught |[\w.]+\.)?(?:[A-Z]\w*)?(?:Error|Exception)(?: \[\w+\])?: /;
+  /^\s*Traceback \(most recent call last\)|^thread '.*panicked at |^ ?Exception (?:in thread|during run)|^(?:Uncaught |[\w.]+\.)?(?:[A-Z]\w*)?(?:Error|Exception)(?: \[\w+\])?: /;
 
 /** How test runners mark a failed case, or count such. */
 export const FAILED_CASE =

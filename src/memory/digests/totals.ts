@@ -7,6 +7,7 @@ const WORDS = {
   cancelled: 'cancelled',
   passed: 'pass|passed|passing',
   skipped: 'skipped|pending|ignored',
+  warnings: 'warnings?',
   run: 'ran|run|examples?',
 };
 const ANY_WORD = Object.values(WORDS).join('|');

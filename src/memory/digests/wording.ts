@@ -1,6 +1,7 @@
 import { grouped, listed, plural } from '../../protocol/text.ts';
 import type { Excerpt } from './excerpt.ts';
 import type { Run, Verdict } from './report.ts';
+import { countsFailures } from './totals.ts';
 
 /** How a digest speaks of the log that it stands for. */
 export interface Source {
@@ -18,7 +19,11 @@ export function headingOf(verdict: Verdict, runs: readonly Run[]): string {
 
 function summaryOf({ kind, findings, counts, seconds, cutShort }: Run): string {
   const found = (severity?: string) => findings.filter((each) => each.severity === severity).length;
-  const tally = counts ?? { failed: found(), errors: found('error'), warnings: found('warning') };
+  const tally = {
+    ...(counts ?? { failed: 0, errors: found('error'), warnings: found('warning') }),
+  };
+  // Totals may leave out what failed before any case could run.
+  if (!countsFailures(tally)) tally.failed = found();
   const parts = Object.entries(tally)
     .filter(([, count]) => count > 0)
     .map(([name, count]) => `${grouped(count)} ${count === 1 ? name.replace(/s\b/, '') : name}`);

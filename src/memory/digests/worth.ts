@@ -6,6 +6,7 @@ import {
   FAILED_CASE,
   FAILED_STEP,
   isFailure,
+  LOG_LEVEL,
   PASS,
 } from './signs.ts';
 
@@ -14,8 +15,7 @@ const CASE_TITLE =
   /^\s*(?:\d+\) \S|● |_{3,} \S.* _{3,}$|---- .* ----$)|^\s*(?:Failures?|Errors?|Failed tests|Failing tests|Offenses):$|^\s*(?:not ok |(?:--- )?FAIL:|(?:FAIL|ERROR)(?::| in) \S+ ?\(|#? *Failed test|(?:Test|Assertion) Failed: |\* What went wrong|CMake Error|\*\* \(\w|rake aborted!|! \w+ Error|(?:PHP )?(?:Fatal|Parse) error)|\[FAIL\]/;
 const COMPLAINT =
   /[:(]\d+\b.{0,12}\b(?:error|fatal)\b|(?:\berror\b|❌).{0,200}\w\.\w+[:(]\d+|^\s*\d+:\d+\s+(?:error|✖)/i;
-const LEVEL =
-  /^\W*(?:error|fatal|err)\b|\b(?:ERROR|FATAL|FAILURE)\b|\berror(?: \w+)?:|\w(?:Error|Exception)\b/i;
+const STRONG_WORD = /(?:error|exception|\bfatal|\bfailure)\b/i;
 const TROUBLE =
   /\b(?:cannot|can't|could ?n[o']t|unable to|not found|no such|undefined|unexpected|expected|missing|invalid|denied|refused|timed? ?out|aborted|unknown|mismatch|does not|not (?:be )?\w+ed)\b/i;
 const PLACE = /\w\.\w+[:(]\d+|^\s*\d+:\d+\s/;
@@ -36,7 +36,8 @@ const SIGNS: [shows: (line: string) => boolean, worth: number][] = [
   [(line) => EXCEPTION.test(line.trimStart()), 4],
   [(line) => FAILED_BUILD.test(line), 5],
   [(line) => FAILED_CASE.test(line), 3],
-  [(line) => LEVEL.test(line) && isFailure(line), 0.6],
+  [(line) => LOG_LEVEL.test(line), 1.5],
+  [(line) => STRONG_WORD.test(line) && isFailure(line), 0.6],
   [(line) => line.startsWith('@@ '), 1],
   [(line) => TROUBLE.test(line), 0.5],
   [isFailure, 0.4],

@@ -4,7 +4,7 @@ import { isFrame, ownPlacesIn, tidied } from '../frames.ts';
 import { atOutdent, type Ends, type Unread } from '../unread.ts';
 
 const PACKAGE = /^(?:ok {2}|FAIL)\t(\S+)(?:\t(?:[\d.]+s|\(cached\))| (\[.+\]))/;
-const MARK = /^\s*(?:--- (?:FAIL|PASS|SKIP)|=== [A-Z]+ )/;
+const MARK = /^\s*(?:--- (?:FAIL|PASS|SKIP)|=== (?:RUN|PAUSE|CONT|NAME) )/;
 
 const atMark: Ends = (line, ...rest) => MARK.test(line) || atOutdent(line, ...rest);
 
@@ -12,12 +12,13 @@ export const go: Format = {
   kind: 'go test',
   sign: /^=== RUN {3}\S|^--- FAIL: \S+ \(/,
   total: PACKAGE,
+  telling: /\tcoverage: /,
   count(totals) {
     const passed = totals.filter((line) => line.startsWith('ok')).length;
     return { 'packages failed': totals.length - passed, 'packages passed': passed };
   },
   routine:
-    /^\s*--- (?:PASS|SKIP): |^=== [A-Z]+ |^(?:PASS|FAIL)$|^\? +\t|^exit status 1$|^go: downloading /,
+    /^\s*--- (?:PASS|SKIP): |^=== (?:RUN|PAUSE|CONT|NAME) |^(?:PASS|FAIL)$|^\? +\t|^exit status 1$|^go: downloading /,
   read(log) {
     const findings: Finding[][] = [];
     let start = 0;

@@ -4,8 +4,14 @@ import { ownPlacesIn, tidied, tracebackDetail } from '../frames.ts';
 import type { Block, Unread } from '../unread.ts';
 
 const START = /^=+ test session starts =+$/;
-const TOTAL = /^(?:=+ )?(?:\d+ [a-z ]+(?:, \d+ [a-z ]+)*|no tests ran) in [\d.]+(?:s| seconds)\b/;
-const SECTION = /^(?:={3,} .* ={3,}|!{3,} .* !{3,})$/;
+const TOTAL =
+  /^(?:=+ )?(?:\d+ (?:passed|failed|skipped|deselected|x(?:passed|failed)|warnings?|errors?)(?:, \d+ [a-z ]+)*|no tests ran) in [\d.]+(?:s| seconds)\b/;
+const OWN_SECTION =
+  /^=+ (?:test session starts|X?FAILURES|ERRORS|X?PASSES|warnings summary.*|short test summary info) =+$/;
+/** Those of plug-ins too. A test's own banner is seldom as wide as the screen. */
+const SECTION = new RegExp(
+  `${OWN_SECTION.source}|^(?=.{79})[=!]+ .* [=!]+$|^-+ (?:coverage:|generated) `,
+);
 const CAPTURED = /^-+ Captured (.+?) -+$/;
 const TITLE = /^_+ (?!_ )(?:(ERROR) (?:at \w+ of|collecting) )?(.+?) _+$/;
 const SUMMARY =
@@ -18,9 +24,16 @@ export const pytest: Format = {
   sign: /^=+ (?:test session starts|FAILURES|short test summary info) =+$/,
   total: TOTAL,
   routine:
-    /^=+ [\w ]+ =+$|^platform \w+ -- Python|^(?:rootdir|cachedir|configfile|plugins|testpaths|asyncio|created): |^collect(?:ing|ed) |^\d+ workers \[|^(?:\S+ )?[.FEsxX]+ *\[ *\d+%\]$|^\S+\.py [.FEsxX]+$|^\S+::.* (?:PASSED|SKIPPED|XFAIL|XPASS)\b|^(?:\[gw\d+\] .{7})?(?:PASSED|SKIPPED|XFAIL|XPASS)(?: |$)|^-- Docs: https:/,
+    /^platform \w+ -- Python|^(?:rootdir|cachedir|configfile|plugins|testpaths|asyncio|created): |^collect(?:ing|ed) |^\d+ workers \[|^(?:\S+ )?[.FEsxX]+ *\[ *\d+%\]$|^\S+\.py [.FEsxX]+$|^\S+::.* (?:PASSED|SKIPPED|XFAIL|XPASS)\b|^(?:\[gw\d+\] .{7})?(?:PASSED|SKIPPED|XFAIL|XPASS)(?: |$)|^-- Docs: https:/,
+  tidy: (log) => log.takeLines(OWN_SECTION),
   read(log) {
     takeInnerSessions(log);
+    // With workers, each case is also named when it begins.
+    if (
+      log.lines.some((line) => line.startsWith('[gw')) &&
+      log.lines.some((line) => TOTAL.test(line))
+    )
+      log.takeLines(/^scheduling tests via |^\S+\.py::[^\s[]+(?:\[.*\])?$/);
     log.takeBlocks(/^=+ warnings summary.* =+$/, (line) => SECTION.test(line) || TOTAL.test(line));
     const reports = takeReports(log);
     const summaries = log.takeLines(SUMMARY).map(({ head, at }): Finding => {

@@ -1,7 +1,9 @@
-import type { Detail, Format } from '../format.ts';
+import type { Detail, Finding, Format } from '../format.ts';
 import { isFrame, ownPlacesIn, stackDetail, tidied } from '../frames.ts';
+import { countsIn } from '../totals.ts';
 import { atOutdent, type Ends, indentOf } from '../unread.ts';
 
+const PLAN = /^1\.\.(\d+)$/;
 const RESULT = /^\s*(?:(?:not )?ok\b|# Subtest|\d+\.\.\d+$)/;
 /** Node's message for a comparison already shows both sides. */
 const COMPARISON = /\+ actual - expected|\S !== \S/;
@@ -14,11 +16,17 @@ const atNextResult: Ends = (line, head, index) =>
 /** The Test Anything Protocol, of Node's runner, tape, Bats, Perl and others. */
 export const tap: Format = {
   kind: 'tap',
-  sign: /^TAP version \d+$|^(?:not )?ok \d+ /,
+  sign: /^TAP version \d+$|^ok 1 |^not ok \d+ /,
   total: /^# (?:tests|pass|fail|cancelled|skipped) +\d+(?:$|,)|^1\.\.\d+$/,
+  count(totals) {
+    const counts = countsIn(totals);
+    if (totals.some((line) => !PLAN.test(line))) return counts;
+    return { ...counts, run: totals.reduce((sum, line) => sum + Number(line.slice(3)), 0) };
+  },
   time: /^# duration_ms \d/,
   routine: /^TAP version|^\s*(?:# Subtest|\d+\.\.\d+$)|^# (?:suites|todo) \d+$|^# ok$/,
   read(log) {
+    const unfinished = brokenPlan(log.lines);
     const failed = log.takeBlocks(
       /^\s*not ok\b ?(\d*) ?(?:- )?(?!.*# (?:TODO|SKIP))(.*)$/i,
       atNextResult,
@@ -27,14 +35,25 @@ export const tap: Format = {
       log.line(index - 1).trim() === '...' ||
       (RESULT.test(log.line(index - 1)) && line.trim() !== '---');
     log.takeBlocks(/^\s*(?:ok \d|not ok .*# (?:TODO|SKIP))/i, outsideYaml);
-    return failed
+    const findings = failed
       .filter(({ body }) => !body.some((line) => line.endsWith("failureType: 'subtestsFailed'")))
       .map(({ head: [, number, title], at, body }) => {
         const detail = body[0]?.trim() === '---' ? yamlDetail(body.slice(1)) : stackDetail(body);
         return { name: title || `test ${number}`, at, ...detail };
       });
+    return [...findings, ...unfinished];
   },
 };
+
+/** A plan that stands first is all that shows that a run has stopped early. */
+function brokenPlan(lines: readonly string[]): Finding[] {
+  const isResult = (line: string) => /^(?:not )?ok\b/.test(line);
+  const at = lines.findIndex((line) => PLAN.test(line) || isResult(line));
+  const planned = Number(PLAN.exec(lines[at] ?? '')?.[1] ?? 0);
+  const ran = lines.filter(isResult).length;
+  const message = [`${planned} tests were planned, and ${ran} ran`];
+  return ran < planned ? [{ name: 'The run stopped early', at, message, places: [] }] : [];
+}
 
 function yamlDetail(body: string[]): Detail {
   const fields = new Map<string, string[]>();

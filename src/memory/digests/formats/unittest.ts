@@ -7,9 +7,9 @@ const RULE = /^[-=]{70}$/;
 export const unittest: Format = {
   kind: 'unittest',
   sign: /^(?:FAIL|ERROR): \w+ \([\w.]+\)|^test\w* \([\w.]+\) \.\.\. /,
-  total: /^Ran \d+ tests? in |^(?:OK|FAILED) \([a-z ]+=\d+.*\)$/,
+  total: /^Ran \d+ tests? in |^(?:OK|FAILED) \([A-Za-z ]+=\d+.*\)$/,
   routine:
-    /^[-=]{70}$|^OK$|^[.FEsxu]+$|^(?:ok|FAIL|ERROR)$|^\s*test\w* \([\w.]+\)(?: \.\.\.)?$| \.\.\. (?:ok|FAIL|ERROR|skipped .*|expected failure)$|^(?:Creating|Destroying|Cloning|Using existing) test database|^System check identified no issues|^Found \d+ test|^(?:Operations to perform|Synchronizing apps without migrations|Running migrations):|^ {2,4}(?:Creating table|Applying \S+ OK|Synchronize unmigrated|Apply all migrations|Running deferred SQL|No migrations to)/,
+    /^[-=]{70}$|^OK$|^(?=.*[.FE])[.FEsxu]+$|^(?:ok|FAIL|ERROR)$|^\s*test\w* \([\w.]+\)(?: \.\.\.)?$| \.\.\. (?:ok|FAIL|ERROR|skipped .*|expected failure)$|^(?:Creating|Destroying|Cloning|Using existing) test database|^System check identified no issues|^Found \d+ test|^(?:Operations to perform|Synchronizing apps without migrations|Running migrations):|^ {2,4}(?:Creating table|Applying \S+ OK|Synchronize unmigrated|Apply all migrations|Running deferred SQL|No migrations to)/,
   read(log) {
     const head = /^(?:FAIL|ERROR|UNEXPECTED SUCCESS): ([\w.]+ \([\w.]+\).*)$/;
     // A rule follows the title, or the first line of the test's description.
