@@ -5,7 +5,7 @@ import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { build } from 'esbuild';
+import { load } from './source.js';
 
 const RUNS = 'swebench_results/20251118_gemini-3-pro-74pct/trajs';
 const USAGE =
@@ -22,13 +22,6 @@ const { values: options, positionals: repositories } = parseArgs({
 if (!options.issues && repositories.length === 0) {
   console.error(USAGE);
   process.exit(2);
-}
-
-async function load(file) {
-  const entryPoints = [join(import.meta.dirname, '../src', file)];
-  const settings = { bundle: true, write: false, format: 'esm', platform: 'node' };
-  const [{ contents }] = (await build({ entryPoints, ...settings })).outputFiles;
-  return import(`data:text/javascript;base64,${Buffer.from(contents).toString('base64')}`);
 }
 
 function issuesIn(checkout) {

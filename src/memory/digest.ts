@@ -81,7 +81,7 @@ function read(lines: string[], source: Source, { succeeded, shows }: Origin): Re
   const bare = withoutPrefixes(bounded);
   const report = readReport(bare);
   const verdict = verdictOf(report, succeeded);
-  const reading = { report, verdict, isCi: isCiLog(bare) };
+  const reading = { report, verdict, isCi: isCiLog(report.rest.lines) };
 
   if (reading.isCi) return { ...reading, kept: ciLines(bare, report, verdict, source) };
   if (report.runs.length > 0) {
@@ -90,14 +90,16 @@ function read(lines: string[], source: Source, { succeeded, shows }: Origin): Re
   }
   if (isShort(lines)) return reading;
   if (shows) return { ...reading, kept: dataLines(lines, source) };
-  const isLog =
-    verdict === 'failed' ||
-    isMostlyDull(bare) ||
-    bare.some((line) => showsFailedRun(line) || LOG_LEVEL.test(line));
-  const kept = isLog
-    ? excerptLines(excerptOf(bare, BUDGETS.excerpt), bounded, source)
-    : bothEnds(lines, source, (line) => worthOf(line) >= WORTH.alarming);
+  const kept =
+    verdict === 'failed' || isLog(bare)
+      ? excerptLines(excerptOf(bare, BUDGETS.excerpt), bounded, source)
+      : bothEnds(lines, source, (line) => worthOf(line) >= WORTH.alarming);
   return { ...reading, kept };
+}
+
+/** Rather than prose, code or a table, whose lines are all worth the same. */
+function isLog(lines: readonly string[]): boolean {
+  return lines.some((line) => showsFailedRun(line) || LOG_LEVEL.test(line)) || isMostlyDull(lines);
 }
 
 /** Of a flood, keeps the first and last lines, and the failures between them. */

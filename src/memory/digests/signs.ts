@@ -17,7 +17,7 @@ export const FAILED_STEP =
 
 /** How compilers and build tools say that they failed. */
 export const FAILED_BUILD =
-  /^\S+: (?:fatal )?error\b|^error(?:\[E\d+\]|:) |^npm (?:ERR!|error) |^g?make(?:\[\d+\])?: \*\*\* |BUILD FAIL|^\[ERROR\] Failed to execute|^##\[error\]|ELIFECYCLE|: command not found$/;
+  /^\S+: (?:fatal )?error\b|^error(?:\[E\d+\]|:) |^npm (?:ERR!|error) |^g?make(?:\[\d+\])?: \*\*\* |BUILD FAIL|^\[ERROR\] Failed to execute|^##\[error\]|^Finished: (?:FAILURE|ABORTED)$|^Done\. Your build exited with [1-9]|ELIFECYCLE|: command not found$/;
 
 export const EXCEPTION =
   /^\s*Traceback \(most recent call last\)|^thread '.*panicked at |^ ?Exception (?:in thread|during run)|^(?:Uncaught |[\w.]+\.)?(?:[A-Z]\w*)?(?:Error|Exception)(?: \[\w+\])?: /;

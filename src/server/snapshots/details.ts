@@ -1,4 +1,4 @@
-import { ATTACHMENT_REF } from '../../agents/briefing.ts';
+import { ATTACHMENT_REF, ISSUE_REF } from '../../agents/briefing.ts';
 import { readableLines } from '../../memory/digests/kinds.ts';
 import { changesIn, historyOf } from '../../orchestration/history.ts';
 import { actionOf, isOwnChange, netChanges } from '../../protocol/changes.ts';
@@ -64,14 +64,14 @@ function logsIn(events: readonly TaskEvent[]): (LogEntry & { hash: string })[] {
   const logs = events.flatMap((event) => {
     const { task_id, time } = event;
     if (event.type === 'tool.started') titles.set(task_id, headline(event.title, 200));
-    if (event.type === 'task.created' && event.attachment) {
-      return {
-        task_id,
-        time,
-        ref: ATTACHMENT_REF,
-        hash: event.attachment.hash,
-        title: 'Attached to the task',
-      };
+    if (event.type === 'task.created') {
+      const given = Object.entries({
+        [ATTACHMENT_REF]: event.attachment,
+        [ISSUE_REF]: event.issue,
+      });
+      return given.flatMap(([ref, text]) =>
+        text ? { task_id, time, ref, hash: text.hash, title: 'Given with the task' } : [],
+      );
     }
     if (event.type === 'tool.executed' && event.log) {
       return {
