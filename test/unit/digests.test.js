@@ -193,6 +193,19 @@ describe('a run whose cases all pass', () => {
   });
 });
 
+test.each([
+  [
+    `${'_'.repeat(80)}\n___ a/test_b.py:test_adds ___\n  File "a/test_b.py", line 3, in test_adds\n    assert 1 == 2\nAssertionError\n\n== tests finished: 5 passed, 1 failed, in 0.32 seconds ==`,
+    'FAILED. sympy: 1 failed, 5 passed in 0.32 s\n✗ a/test_b.py:test_adds\n  AssertionError\n  at a/test_b.py:3: assert 1 == 2\n',
+  ],
+  [
+    `Failures:\n\n  1) Sum adds\n     expected: 3\n     # ./spec/a_spec.rb:4:in 'block'\n\nFinished in 0.5 seconds\n2 examples, 1 failure\n\nFailed examples:\n\nrspec ./spec/a_spec.rb:3 # Sum adds`,
+    'FAILED. rspec: 1 failed, 2 run in 0.5 s\n✗ ./spec/a_spec.rb # Sum adds\n  expected: 3\n  at spec/a_spec.rb:4\n',
+  ],
+])('SymPy and RSpec are read too (%#)', (log, text) => {
+  expect(read(log).text).toContain(text);
+});
+
 test('a run that stops short of its plan has failed', () => {
   const results = lines(5, (i) => `ok ${i} works`);
   expect(read(`1..5\n${results}`).text).toMatch(/^PASSED. tap: 5 run/);
