@@ -109,6 +109,7 @@ describe('the order of hits', () => {
   test.each([
     ['app/tests/pay.py', 'tests'],
     ['app/pay_test.py', 'tests'],
+    ['app/commonTest/pay.py', 'tests'],
     ['app/examples/pay.py', 'example'],
     ['app/vendor/pay.py', 'vendored'],
     ['app/legacy/pay.py', 'legacy'],
@@ -116,6 +117,14 @@ describe('the order of hits', () => {
     const corpus = await corpusOf({ [path]: refund, 'src/pay.py': refund });
     expect(hitsOf(corpus, 'refund a payment')[0]).toMatch(/^src/);
     expect(hitsOf(corpus, `refund a payment ${word}`)[0]).toMatch(/^app/);
+  });
+
+  test('a package named "example" holds source', async () => {
+    const files = {
+      'README.md': '# Refund\n',
+      'src/main/java/com/example/Refund.java': 'class Refund {}\n',
+    };
+    expect((await search(files, 'about a refund'))[0]).toMatch(/^src/);
   });
 
   test('a method is not found again as its class', async () => {

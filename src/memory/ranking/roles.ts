@@ -1,9 +1,11 @@
+import { posix } from 'node:path';
+
 /** The kinds of file that are seldom what is looked for, unless the query names the kind. */
 const ROLES = {
   test: {
     weight: 0.25,
     folders: /^(?:.*[._-])?(?:tests?|specs|testdata|fixtures?|mocks?|e2e|__\w+__)$|^spec$/,
-    file: /^(?:test_|conftest\.|tests?\.)|[._-](?:tests?|spec|unittest)\.|[a-z\d](?:Tests?|Spec)\.\w+$/,
+    file: /^(?:test_|conftest\.|tests?\.)|[._-](?:tests?|spec|unittest)\.|[a-z\d]Tests?\.\w+$/,
     // Not the bare word, which is the subject of any question about a tool for testing.
     asked: /\b(?:(?:tests?|specs?) (?:for|of|that|which)|unit tests?|tested|tests$)\b|测试|用例/i,
   },
@@ -41,16 +43,23 @@ const ROLES = {
 export type Role = keyof typeof ROLES;
 
 const NAMES = Object.keys(ROLES) as Role[];
+/** The name of a package, such as com/example/demo, says nothing of a file's kind. */
+const JVM_PACKAGE = /(?<=\bsrc\/\w+)\/(?:java|kotlin|scala)\/.*/;
 const GENERATED = /@generated|generated .{0,80}do not edit/i;
 const HEAD_CHARACTERS = 500;
 
 export function rolesOf(path: string, text: string): Role[] {
-  const folders = path.split('/');
-  const name = folders.pop() ?? '';
+  const name = posix.basename(path);
+  const folders = posix
+    .dirname(path)
+    .replace(JVM_PACKAGE, '')
+    .replace(/[a-z](?=[A-Z])/g, '$&-')
+    .toLowerCase()
+    .split('/');
   return NAMES.filter(
     (role) =>
       ROLES[role].file.test(name) ||
-      folders.some((folder) => ROLES[role].folders.test(folder.toLowerCase())) ||
+      folders.some((folder) => ROLES[role].folders.test(folder)) ||
       (role === 'foreign' && GENERATED.test(text.slice(0, HEAD_CHARACTERS))),
   );
 }
