@@ -150,6 +150,12 @@ describe('meaning', () => {
     expect((await search(files, 'money back', near))[0]).toBe('a.py:refund');
   });
 
+  test('outweighs words that meet little of the query', async () => {
+    const near = meaningOf({ 'a.py': [0.9], 'b.py': [0.1], 'c.py': [0.1] });
+    const query = 'giving money back after an angry customer disputes one wrong charge';
+    expect((await search(files, query, near))[0]).toBe('a.py:refund');
+  });
+
   test('does not displace a definition, even one that has no vector yet', async () => {
     const near = meaningOf({ 'a.py': [0.9], 'c.py': [0.1] });
     expect((await search(files, 'charge', near))[0]).toBe('b.py:charge');

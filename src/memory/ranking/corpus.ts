@@ -55,6 +55,6 @@ export class Corpus {
     for (const referent of referentsOf(question.mentions, documents, census)) {
       evidence.get(referent.document)?.referents.push(referent);
     }
-    return bestOf([...evidence.values()], limit, question.isExact);
+    return bestOf([...evidence.values()], question, limit);
   }
 }

@@ -1,6 +1,7 @@
 import type { Block } from '../blocks/outline.ts';
 import type { Document } from './document.ts';
 import type { Referent } from './mentions.ts';
+import type { Question } from './question.ts';
 
 /** All that speaks for one file and its blocks. */
 export interface Evidence {
@@ -20,6 +21,10 @@ export interface Ranked {
 
 /** What the best in each respect earns. `exact` is enough to put a definition first. */
 const WORTH = { block: 1, file: 1.5, meaning: 0.5, exact: 3 };
+/** Meaning is worth up to so much more, the less of the query any block has in words. */
+const MEANING_WITHOUT_WORDS = 3;
+/** A block that answers in the query's own words scores at least this share of their weight. */
+const ANSWERED = 0.75;
 /** What lies between definitions is mostly imports. */
 const UNNAMED = 0.8;
 /** Each further hit in a file is worth so much of the one before. */
@@ -32,14 +37,18 @@ function largest(values: ArrayLike<number>): number {
 }
 
 /** The factors that bring the best in each respect to its worth. */
-function scalesOf(all: readonly Evidence[], isExact: boolean): typeof WORTH {
+function scalesOf(all: readonly Evidence[], { concepts, isExact }: Question): typeof WORTH {
   const best = (measure: (evidence: Evidence) => number) =>
     all.reduce((most, each) => Math.max(most, each.prior * measure(each)), 0) || 1;
   const bestFit = ({ referents }: Evidence) => largest(referents.map(({ fit }) => fit));
+  const bestBlock = best(({ words }) => largest(words.blocks));
+  const asked = concepts.reduce((sum, { weight }) => sum + weight, 0);
+  const unmet = 1 - Math.min(1, bestBlock / (ANSWERED * asked));
   return {
-    block: WORTH.block / best(({ words }) => largest(words.blocks)),
+    block: WORTH.block / bestBlock,
     file: WORTH.file / best(({ words }) => words.file),
-    meaning: WORTH.meaning / best(({ cosines }) => largest(cosines)),
+    meaning:
+      (WORTH.meaning + MEANING_WITHOUT_WORDS * unmet) / best(({ cosines }) => largest(cosines)),
     exact: isExact ? WORTH.exact / best(bestFit) : 1,
   };
 }
@@ -81,8 +90,8 @@ function first<Item extends Omit<Ranked, 'block'>>(items: Item[], limit: number)
   return items.sort((a, b) => b.score - a.score || byPath(a, b)).slice(0, limit);
 }
 
-export function bestOf(all: readonly Evidence[], limit: number, isExact: boolean): Ranked[] {
-  const scales = scalesOf(all, isExact);
+export function bestOf(all: readonly Evidence[], question: Question, limit: number): Ranked[] {
+  const scales = scalesOf(all, question);
   const files = all
     .filter(({ words, cosines, referents }) => words.file + cosines.length + referents.length > 0)
     .map((each) => scoresOf(each, scales))
