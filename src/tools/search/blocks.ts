@@ -21,9 +21,12 @@ export async function searchBlocks(
   const linesIn = (block: SearchHit) =>
     linesByFile.get(block.path)?.filter((hit) => holds(block, hit)) ?? [];
   const isExact = areTheAnswer(findings) && !findings.reading.isTopic;
+  // Many a variable is called by a plain word.
+  const main = definitions.filter(({ kind }) => kind !== 'value');
+  const byScore = [...definitions, ...ranked].sort((a, b) => b.score - a.score);
   const candidates = isExact
     ? [...definitions, ...ranked.filter((block) => linesIn(block).length > 0), ...holders]
-    : [...definitions, ...ranked, ...holders];
+    : [...main, ...byScore, ...holders];
 
   const places = groupBy(candidates, (hit) => `${hit.start_line} ${hit.end_line} ${hit.path}`);
   const best = [...places.values()].map(([first]) => first);

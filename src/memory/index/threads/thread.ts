@@ -2,7 +2,9 @@ import { createRequire } from 'node:module';
 import { type MessagePort, parentPort, Worker } from 'node:worker_threads';
 import { type BirpcReturn, createBirpc } from 'birpc';
 import { AgencyError, codeOf, messageOf } from '../../../protocol/errors.ts';
+import { trimHeap } from './trim.ts';
 
+const TRIM_AFTER_MS = 1000;
 /** Past its limit a thread ends, and the server goes on. V8 is the thriftier, the lower these are. */
 const HEAP = { maxOldGenerationSizeMb: 1024, maxYoungGenerationSizeMb: 12 };
 
@@ -85,7 +87,10 @@ export class Thread<Functions extends object> {
     this.#running = undefined;
     clearTimeout(this.#idle);
     running?.remote.$close(reason);
-    await running?.worker.terminate();
+    if (!running) return;
+    await running.worker.terminate();
+    // A server that is stopping does not wait for this.
+    setTimeout(trimHeap, TRIM_AFTER_MS).unref();
   }
 
   #failure(what: string): Error {
