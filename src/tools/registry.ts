@@ -36,6 +36,8 @@ const UNSENT = [
   'minItems',
   'maxItems',
   'pattern',
+  // Where zod puts a string's patterns, if it has several.
+  'allOf',
 ];
 
 /** The only tools that agents can call. */

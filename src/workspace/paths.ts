@@ -1,4 +1,4 @@
-import { existsSync, lstatSync, readlinkSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { codeOf } from '../protocol/errors.ts';
 
@@ -32,11 +32,17 @@ export function existing(paths: readonly string[]): string[] {
 /** `directory` and its ancestors up to the top of its git repository, if it is in one. */
 export function upToRepositoryTop(directory: string): string[] {
   const folders = [directory];
-  for (let folder = directory; !existsSync(join(folder, '.git')); folders.push(folder)) {
+  for (let folder = directory; !isRepository(folder); folders.push(folder)) {
     if (folder === dirname(folder)) return [directory];
     folder = dirname(folder);
   }
   return folders;
+}
+
+/** Other agents' sandboxes put an empty `.git` in /tmp and the like, to guard the name. */
+function isRepository(folder: string): boolean {
+  const git = join(folder, '.git');
+  return existsSync(git) && unlessUnreadable(() => readdirSync(git))?.length !== 0;
 }
 
 export function repositoryTop(directory: string): string {

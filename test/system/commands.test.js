@@ -68,6 +68,14 @@ describe.runIf(has('namespaces'))('run_command', () => {
     expect(count()).toBe(0);
   });
 
+  test('a failure in the middle of a flood is shown', async () => {
+    const noise = `yes ${'x'.repeat(400)} | head -c 9000000`;
+    const task = await lab.run([
+      shell(`${noise}; printf '\\nnot ok 7 - leap years\\n'; ${noise}; false`),
+    ]);
+    expect(task.results[0].output).toContain('leap years');
+  });
+
   test('stops endless output, and keeps a bounded part of it', async () => {
     const task = await lab.run([shell('yes')]);
     expect(task.results[0].output).toContain('stopped after 256 MiB');

@@ -1,4 +1,4 @@
-import { chmodSync, symlinkSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { commitAll, freshLab, git, sharedLab } from '../support/lab.js';
 import { read, shell, write } from '../support/scripted-model.js';
@@ -26,6 +26,12 @@ describe('the project', () => {
     expect((await lab.agency(['memory'], { cwd: `${top}/app` })).stdout).toContain(
       `${top}/agents.md`,
     );
+  });
+
+  test('does not reach up to a folder whose .git is empty', async () => {
+    const outer = lab.project({ 'AGENTS.md': 'Outer rule.', 'inner/a': '' });
+    mkdirSync(`${outer}/.git`);
+    expect(await promptIn({ directory: `${outer}/inner` })).not.toContain('Outer rule.');
   });
 
   test("tells a folder's rules once, when an agent first comes there", async () => {

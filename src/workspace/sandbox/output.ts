@@ -4,14 +4,21 @@ import type { Sink } from './shell.ts';
 
 const HEAD_BYTES = 4 * MIB;
 const TAIL_BYTES = 4 * MIB;
+const MIDDLE_BYTES = 2 * MIB;
+/** Coarse and quick, since a flood passes through it. The digest looks closer. */
+const FAILURE = /FAIL|not ok|AssertionError|Traceback|panic|[✖✗✕×] /;
 
-/** Keeps the start and the end of a command's output. The start also goes to disk as it comes. */
+/**
+ * Keeps the start and the end of a command's output, and the first failures between them. The start
+ * also goes to disk as it comes.
+ */
 export class Output implements Sink {
   readonly #head: Buffer[] = [];
   readonly #tail: Buffer[] = [];
   #headBytes = 0;
   #tailBytes = 0;
   #droppedBytes = 0;
+  #afterFailure = false;
   #spool?: number;
 
   constructor(private readonly spoolFile: string) {}
@@ -35,9 +42,9 @@ export class Output implements Sink {
     this.#tail.push(chunk);
     this.#tailBytes += chunk.length;
     while (this.#tailBytes > TAIL_BYTES) {
-      const dropped = this.#tail.shift()?.length ?? 0;
-      this.#tailBytes -= dropped;
-      this.#droppedBytes += dropped;
+      const oldest = this.#tail.shift() as Buffer;
+      this.#tailBytes -= oldest.length;
+      this.#sift(oldest);
     }
   }
 
@@ -46,8 +53,25 @@ export class Output implements Sink {
   }
 
   get content(): Buffer {
-    const gap = this.#droppedBytes > 0 ? `\n[${this.#droppedBytes} bytes were not kept]\n` : '';
-    return Buffer.concat([...this.#head, Buffer.from(gap), ...this.#tail]);
+    return Buffer.concat([...this.#head, this.#gap, ...this.#tail]);
+  }
+
+  get #gap(): Buffer {
+    return Buffer.from(
+      this.#droppedBytes > 0 ? `\n[${this.#droppedBytes} bytes were not kept]\n` : '',
+    );
+  }
+
+  /** A failure's message may go on in the next chunk, so that stays too. */
+  #sift(chunk: Buffer): void {
+    const hasRoom = this.#headBytes < HEAD_BYTES + MIDDLE_BYTES;
+    const failed = hasRoom && FAILURE.test(String(chunk));
+    if (failed || this.#afterFailure) {
+      this.#head.push(this.#gap, chunk);
+      this.#headBytes += chunk.length;
+      this.#droppedBytes = 0;
+    } else this.#droppedBytes += chunk.length;
+    this.#afterFailure = failed;
   }
 
   #save(chunk: Buffer): void {
