@@ -37,13 +37,14 @@ function largest(values: ArrayLike<number>): number {
 }
 
 /** The factors that bring the best in each respect to its worth. */
-function scalesOf(all: readonly Evidence[], { concepts, isExact }: Question): typeof WORTH {
+function scalesOf(all: readonly Evidence[], { concepts, isExact, isLong }: Question): typeof WORTH {
   const best = (measure: (evidence: Evidence) => number) =>
     all.reduce((most, each) => Math.max(most, each.prior * measure(each)), 0) || 1;
   const bestFit = ({ referents }: Evidence) => largest(referents.map(({ fit }) => fit));
   const bestBlock = best(({ words }) => largest(words.blocks));
   const asked = concepts.reduce((sum, { weight }) => sum + weight, 0);
-  const unmet = 1 - Math.min(1, bestBlock / (ANSWERED * asked));
+  // No block has most of a long text, so there the lack says nothing.
+  const unmet = isLong ? 0 : 1 - Math.min(1, bestBlock / (ANSWERED * asked));
   return {
     block: WORTH.block / bestBlock,
     file: WORTH.file / best(({ words }) => words.file),

@@ -20,6 +20,8 @@ export interface Question {
   mentions: Mention[];
   /** The whole query is one name or path. */
   isExact: boolean;
+  /** It goes on after its title, as an issue does. */
+  isLong: boolean;
   roles: Role[];
 }
 
@@ -131,6 +133,7 @@ export function questionOf(query: string): Question {
     concepts: [...concepts.values()],
     mentions: [...mentions].map(([chain, weight]) => ({ segments: chain.split(JOINT), weight })),
     isExact: isOneWord && chains.length > 0,
+    isLong: body !== '',
     // An issue speaks of tests and examples whatever it is about.
     roles: body ? [] : rolesAskedBy(title),
   };
