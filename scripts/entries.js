@@ -6,6 +6,7 @@ const SERVER = {
 };
 
 const THREADS = {
+  'digest-thread': 'src/memory/digests/digest-thread.ts',
   'index-thread': 'src/memory/index/threads/index-thread.ts',
   'parser-thread': 'src/memory/index/threads/parser-thread.ts',
   'similarity-thread': 'src/memory/index/threads/similarity-thread.ts',

@@ -11,7 +11,7 @@ import { BUDGETS, ciLines, restAsData, restAsPrints, runLines } from './digests/
 import { LOG_LEVEL, showsFailedRun } from './digests/signs.ts';
 import { isCiLog } from './digests/steps.ts';
 import { excerptLines, noteOf, type Source } from './digests/wording.ts';
-import { WORTH, worthOf } from './digests/worth.ts';
+import { isAlarming, isMostlyRoutine } from './digests/worth.ts';
 
 export { isFailureLog, readableLines } from './digests/kinds.ts';
 
@@ -89,11 +89,13 @@ function read(lines: string[], source: Source, { succeeded, shows }: Origin): Re
     return { ...reading, kept: runLines(report, verdict, rest, source) };
   }
   if (isShort(lines)) return reading;
-  if (shows) return { ...reading, kept: dataLines(lines, source) };
+  // What a script that went well has printed is its result, such as a table.
+  if (shows || (succeeded && !bare.some(showsFailedRun) && !isMostlyRoutine(bare)))
+    return { ...reading, kept: dataLines(lines, source, shows ? showsFailedRun : isAlarming) };
   const kept =
     verdict === 'failed' || isLog(bare)
       ? excerptLines(excerptOf(bare, BUDGETS.excerpt), bounded, source)
-      : bothEnds(lines, source, (line) => worthOf(line) >= WORTH.alarming);
+      : bothEnds(lines, source, isAlarming);
   return { ...reading, kept };
 }
 

@@ -5,9 +5,11 @@ import type { Blobs } from '../store/blobs.ts';
 const ISSUE_CHARACTERS = 12_000;
 
 export async function attach(text: string, blobs: Blobs) {
-  const { digest, withinLineLimit } = await import('../memory/digest.ts');
+  const { withinLineLimit } = await import('../memory/digest.ts');
+  const { digestAside } = await import('../memory/digests/aside.ts');
   const log = withinLineLimit(Buffer.from(text));
-  return { digest: digest(String(log), ATTACHMENT_REF).text, hash: await blobs.put(log) };
+  const digest = await digestAside(String(log), ATTACHMENT_REF);
+  return { digest: digest.text, hash: await blobs.put(log) };
 }
 
 /** An issue is prose, so its start and its latest comments say most. */

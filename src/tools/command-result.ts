@@ -70,11 +70,12 @@ export async function commandResult(
   command?: string,
 ): Promise<ToolResult> {
   const { workspace, ledger } = context;
-  const { digest, withinLineLimit } = await import('../memory/digest.ts');
+  const { withinLineLimit } = await import('../memory/digest.ts');
+  const { digestAside } = await import('../memory/digests/aside.ts');
   const { showingOf } = await import('./showing.ts');
   const output = workspace.masker.mask(String(withinLineLimit(raw)));
   const ref = nextRef(ledger);
-  const { text, partial } = digest(output, ref, {
+  const { text, partial } = await digestAside(output, ref, {
     succeeded: status === 'ok',
     shows: command ? showingOf(command) : undefined,
   });

@@ -133,7 +133,7 @@ test('all of an earlier turn can be read, and an undone one is marked', async ()
   expect(model.results()).toEqual([
     expect.stringContaining('## run_command echo the port is 8123\nthe port is 8123'),
     expect.stringContaining('User: Do the task.'),
-    expect.stringContaining('There is no log "turn9"'),
+    expect.stringMatching(/There is no log "turn9".*"earlier".*"session".*"turnN"/),
   ]);
 });
 

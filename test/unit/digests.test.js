@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { countTokens } from '../../bench/tokens.js';
 import { digest, digestLog, withinLineLimit } from '../../src/memory/digest.ts';
+import { digestAside } from '../../src/memory/digests/aside.ts';
 import { showingOf } from '../../src/tools/showing.ts';
 
 /** What the real tools printed for small projects, each with a few failures. */
@@ -177,6 +178,10 @@ describe('a run whose cases all pass', () => {
     ['Segmentation fault (core dumped)'],
     ['make: *** [Makefile:3: check] Error 2'],
     ['TypeError: x is undefined'],
+    ['!!!!!!!! KeyboardInterrupt !!!!!!!!'],
+    ['ERROR: file or directory not found: b.py'],
+    ['Jest: "global" coverage threshold for lines (90%) not met: 80%'],
+    ['ESLint found too many warnings (maximum: 0).'],
     ['a.ts(1,1): error TS2304: no such name'],
   ])('is not called passed beside %j', (line) => {
     for (const log of [`${line}\n${run}`, run + line]) {
@@ -204,6 +209,53 @@ test.each([
   ],
 ])('SymPy and RSpec are read too (%#)', (log, text) => {
   expect(read(log).text).toContain(text);
+});
+
+test.each([
+  ['running 1 test\ntest result: ok. 1 passed; 0 failed', 'running 2 tests\ntest b ... ok'],
+  ['=== test session starts ===\n=== 1 passed in 1s ===', '=== test session starts ===\nb.py F.'],
+  ['  1 passing (2ms)', '  ✔ adds\n  1) parses'],
+  [' RUN  v3.0.0 /a\n      Tests  1 passed (1)', ' RUN  v3.0.0 /b\n ✓ b.test.js'],
+])('a suite that dies beside one that passed shows how far it came (%#)', (passed, died) => {
+  for (const log of [`${passed}\n${died}`, `${died}\n${passed}`]) {
+    const { verdict, text } = read(log);
+    expect(verdict).toBe('unknown');
+    expect(text).toContain(died);
+  }
+});
+
+test('of a long message, the changed lines and the exception are kept wherever they stand', () => {
+  const rows = (change) => lines(200, (i) => (i === 150 ? change : `    row ${i}`));
+  const textOf = (message) => read(`not ok 1 - compares\n  Lists differ\n${message}`).text;
+  const diff = textOf(rows('  - old\n  + new'));
+  expect(diff).toMatch(/Lists differ.*row 149\n {2}- old\n {2}\+ new\n +row 151\n/s);
+  expect(diff).not.toContain('row 20');
+  expect(textOf(rows('  SyntaxError: no comma'))).toContain('SyntaxError: no comma');
+});
+
+test("pytest's failure and tear-down error of one case each keep their message, told once", () => {
+  const { failures, text } = read(
+    [
+      '=== ERRORS ===\n___ ERROR at teardown of test_a ___\nE   OSError: busy',
+      '=== FAILURES ===\n___ test_a ___\nE   assert 1 == 2\nE     the detail',
+      '=== short test summary info ===\nFAILED a.py::test_a - assert 1 == 2\n  the detail',
+      'ERROR a.py::test_a - OSError: busy\n=== 1 failed, 1 error in 1s ===',
+    ].join('\n'),
+  );
+  expect(failures.map(({ message }) => message)).toEqual([
+    'assert 1 == 2\n  the detail',
+    'OSError: busy',
+  ]);
+  expect(text).not.toContain('Other output');
+});
+
+test("Rust's should-panic case is one failure, and its compiler's labels are all kept", () => {
+  const run = 'running 1 test\ntest a - should panic ... FAILED\n\nfailures:\n    a\n';
+  expect(read(run).failures).toMatchObject([{ name: 'a' }]);
+  const error = `error[E0308]: mismatched types\n --> a.rs:1:14\n  |\n1 | fn g()->i32{ "a" }\n  |         ---  ^^^ found a string\n  |         |\n  |         due to this type`;
+  expect(read(error).failures).toMatchObject([
+    { message: 'E0308: mismatched types\n  found a string\n  due to this type' },
+  ]);
 });
 
 test('a run that stops short of its plan has failed', () => {
@@ -349,6 +401,24 @@ describe('what a command shows as data', () => {
     expect(text.startsWith(lines(500, line))).toBe(true);
     expect(text).toMatch(/cut after line \d+.*panic: no memory.*row 4000\n\[Digest/s);
   });
+});
+
+test("a script's own table is whole, or keeps its heading if it is too long", () => {
+  const table = (rows) => `id  loss  error\n${lines(rows, (i) => `${i}  0.${i}  ${i % 7}`)}`;
+  expect(digest(table(400), 'log1', { succeeded: true }).text).toBe(table(400));
+  expect(digest(table(4000), 'log1', { succeeded: true }).text).toContain(table(300));
+});
+
+test('a long log is digested alike while the event loop goes on', async () => {
+  const log = lines(20_000, (i) => (i === 9000 ? 'not ok 1 - lost' : `ok ${i} - works`));
+  let turned = false;
+  // Loading the thread's code would turn the loop too.
+  await digestAside(log, 'log1');
+  setImmediate(() => {
+    turned = true;
+  });
+  expect(await digestAside(log, 'log1')).toEqual(digest(log, 'log1'));
+  expect(turned).toBe(true);
 });
 
 test('a long text that is no log keeps its start and its end', () => {

@@ -1,11 +1,16 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { compareFailures, testsRun } from '../../src/orchestration/gate/failures.ts';
+import { outcomeOf } from '../../src/memory/digests/outcome.ts';
+import { compareFailures as compare } from '../../src/orchestration/gate/failures.ts';
 import { scratchFolder } from '../support/scratch.js';
+
+const compareFailures = (before, after) => compare(outcomeOf(before), outcomeOf(after));
+const testsRun = (output) => outcomeOf(output).testsRun;
 
 /** How each runner reports a failure. `n` stands for whatever shifts between runs. */
 const REPORTS = {
   pytest: (name, n) => `FAILED test_a.py::T::${name} - AssertionError: ${n} != 2`,
+  'unittest, in Chinese': (name) => `FAIL: test_${name}_加 (test_a.计算.test_${name}_加)`,
   unittest: (name) => `FAIL: ${name} (test_a.T.${name})`,
   vitest: (name) => `\x1b[31m FAIL \x1b[0m a.test.js > sums > ${name}`,
   jest: (name) => `  ● sums › ${name}\r`,
@@ -75,4 +80,13 @@ test.each([
   ['ok  \ta\t0.002s', undefined],
 ])('the cases that ran are counted in %j', (output, count) => {
   expect(testsRun(output)).toBe(count);
+});
+
+test('one of several suites that dies is a fresh failure, though the others have totals', () => {
+  const failing = 'running 1 test\ntest a ... FAILED\ntest result: FAILED. 0 passed; 1 failed\n';
+  const second = `${failing}running 2 tests\ntest b ... ok\n`;
+  expect(compareFailures(`${second}test result: ok. 2 passed; 0 failed`, second)).toEqual({
+    old: ['a'],
+    fresh: ['The run ended before its summary.'],
+  });
 });

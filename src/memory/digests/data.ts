@@ -10,9 +10,13 @@ const TAIL_CHARACTERS = 1000;
 const FAILURE_TOKENS = 250;
 
 /** What was asked for as data is not picked over. Gives nothing if it can be shown whole. */
-export function dataLines(lines: readonly string[], source: Source): string[] | undefined {
+export function dataLines(
+  lines: readonly string[],
+  source: Source,
+  isSign = showsFailedRun,
+): string[] | undefined {
   if (countWithin(lines, WHOLE_CHARACTERS) === lines.length) return undefined;
-  return bothEnds(lines, source, showsFailedRun);
+  return bothEnds(lines, source, isSign);
 }
 
 /** The start and the end of a text. It may yet be a log, so a failure between them is shown too. */

@@ -1,6 +1,7 @@
 import { groupBy } from '../../protocol/groups.ts';
-import { clip, grouped, plural } from '../../protocol/text.ts';
+import { clip, grouped } from '../../protocol/text.ts';
 import type { Finding } from './format.ts';
+import { gistOf } from './gist.ts';
 import { shapeOf } from './signs.ts';
 import { tokensInAll } from './tokens.ts';
 
@@ -59,10 +60,9 @@ function likeness(message: string): string {
 
 function entryOf([first, ...others]: Group, level: Level, numberOf: NumberOf): string[] {
   const { name, places, source, severity, at } = first;
-  const { length } = first.message;
-  const message = first.message.slice(0, level.lines).map((line) => clip(line, level.width));
-  if (length > level.lines)
-    message.push(`… ${plural(length - level.lines, 'line')} more, after line ${numberOf(at)}`);
+  const message = gistOf(first.message, level.lines).map((line) => clip(line, level.width));
+  if (first.message.length > level.lines)
+    message.push(`[cut; all of it follows line ${numberOf(at)}]`);
 
   const labels = others
     .slice(0, level.names)

@@ -33,6 +33,8 @@ export interface Format {
   telling?: RegExp;
   /** A line that ends a run in which no case came to be run. */
   end?: RegExp;
+  /** Whether one of several runs died, though others came to their totals. */
+  hasDied?(lines: readonly string[]): boolean;
   /** For totals that are not numbers beside words such as "passed". */
   count?(totals: string[]): Counts;
   /** The line that says how long it took, if its totals do not. */
@@ -43,4 +45,12 @@ export interface Format {
   tidy?(log: Unread): void;
   /** Takes the failures. */
   read(log: Unread): Finding[];
+}
+
+/** For a tool that announces each run, and ends each with one line of totals. */
+export function beginsMoreOften(start: RegExp, total: RegExp): Format['hasDied'] {
+  return (lines) => {
+    const count = (pattern: RegExp) => lines.filter((line) => pattern.test(line)).length;
+    return count(start) > count(total);
+  };
 }

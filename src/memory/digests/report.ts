@@ -9,7 +9,7 @@ import { pytest } from './formats/pytest.ts';
 import { rspec } from './formats/rspec.ts';
 import { nodeTest, tap } from './formats/tap.ts';
 import { sympy, unittest } from './formats/unittest.ts';
-import { CRASH, EXCEPTION, FAILED_BUILD, FAILED_CASE, FAILED_STEP } from './signs.ts';
+import { CRASH, DOUBT, EXCEPTION, FAILED_BUILD, FAILED_CASE, FAILED_STEP } from './signs.ts';
 import { countsFailures, countsIn, secondsIn } from './totals.ts';
 import { Unread } from './unread.ts';
 
@@ -56,14 +56,16 @@ export function readReport(lines: readonly string[], anyFormat = false): Report 
   const runs = read.map(({ format, findings }): Run => {
     const { total, telling } = format;
     const totals = rest.lines.filter((line) => total?.test(line));
+    const cutShort = totals.length > 0 ? format.hasDied?.(rest.lines) : total && !has(format.end);
     if (!has(telling)) take(total);
     const times = take(format.time);
     const counts = totals.length > 0 ? (format.count ?? countsIn)(totals) : undefined;
     const seconds = secondsIn(format.time ? times : totals);
-    const cutShort = Boolean(format.total) && !counts && !has(format.end);
-    return { kind: format.kind, findings, counts, seconds, cutShort };
+    return { kind: format.kind, findings, counts, seconds, cutShort: Boolean(cutShort) };
   });
-  for (const { format } of read) {
+  for (const [index, { format }] of read.entries()) {
+    // Of a run that died, progress is all that shows how far it came.
+    if (runs[index]?.cutShort && runs[index].findings.length === 0) continue;
     take(format.routine);
     format.tidy?.(rest);
   }
@@ -87,6 +89,7 @@ export function verdictOf(report: Report, succeeded?: boolean): Verdict {
   // A passing test may print any of these.
   if (shows(CRASH, FAILED_STEP, FAILED_BUILD, FAILED_CASE)) return succeeded ? 'unknown' : 'failed';
   if (shows(EXCEPTION)) return runs.length > 0 || succeeded ? 'unknown' : 'failed';
+  if (shows(DOUBT)) return 'unknown';
   const ranSome = counts.some((each) =>
     Object.entries(each).some(([name, n]) => n && /passed|run/.test(name)),
   );

@@ -9,7 +9,7 @@ export const LOG_LEVEL = /^(?:\S+\s+){0,4}\W?(?:ERROR|FATAL|CRITICAL|SEVERE)\b/;
 
 /** How a program dies. */
 export const CRASH =
-  /^(?:panic: |fatal error: |Bail out!|INTERNALERROR|FATAL ERROR: |Killed$|Terminated$)|Segmentation fault|\(core dumped\)|Fatal Python error|has overflowed its stack|ERROR: \w+Sanitizer/;
+  /^(?:panic: |fatal error: |Bail out!|INTERNALERROR|FATAL ERROR: |Killed$|Terminated$)|Segmentation fault|\(core dumped\)|Fatal Python error|has overflowed its stack|ERROR: \w+Sanitizer|^ +process didn't exit successfully: .*\(signal: /;
 
 /** How CI says that a step has failed. */
 export const FAILED_STEP =
@@ -26,6 +26,10 @@ export const EXCEPTION =
 export const FAILED_CASE =
   /^\s*(?:not ok \d(?!.*# (?:TODO|SKIP))|(?:--- )?FAIL(?:ED)?(?:[:\s]|$)|[✖✗✘✕×❌] )|^E {3}|\.\.\. FAILED$|\b[1-9]\d* (?:failed|failing)(?:$|[,;]| in \d| \|)/;
 
+/** What can fail a run whose cases all passed: an interruption, a bad argument, a threshold. */
+export const DOUBT =
+  /^ERROR: |^!{3,} \S.* !{3,}$|\bthreshold\b.*\bnot met\b|\btoo many warnings\b|^Command failed|^error Command failed/;
+
 const OTHER_SIGNS =
   /^\s*File "[^"]+", line \d+, in |^\s+at \S.*(?::\d+:\d+\)?|\.\w+:\d+\)|:line \d+)$|^\s+from \S+:\d+:in |^#\d+ \S+\(\d+\): |^\[ERROR\] |^ERROR: /;
 
@@ -36,10 +40,15 @@ export function showsFailedRun(line: string): boolean {
   return FAILED_RUN.some((sign) => sign.test(line));
 }
 
+/** A count of none tells of no failure. */
+export function withoutZeros(line: string): string {
+  return line.replace(NO_FAILURES, '');
+}
+
 /** Whether a line speaks of a failure at all. */
 export function isFailure(line: string): boolean {
   const speaks = (text: string) => FAILURE_WORD.test(text) || text.includes('FAIL');
-  return speaks(line) && !PASS.test(line) && speaks(line.replace(NO_FAILURES, ''));
+  return speaks(line) && !PASS.test(line) && speaks(withoutZeros(line));
 }
 
 /** What is the same in lines that differ only in their numbers. */

@@ -57,3 +57,11 @@ export function worthOf(line: string): number {
   const worth = SIGNS.reduce((sum, [shows, more]) => sum + (shows(line) ? more : 0), 0);
   return WARNING.test(line) ? worth / 2 : worth;
 }
+
+export function isAlarming(line: string): boolean {
+  return worthOf(line) >= WORTH.alarming;
+}
+
+export function isMostlyRoutine(lines: readonly string[]): boolean {
+  return lines.filter(isRoutine).length > lines.filter(Boolean).length / 2;
+}

@@ -10,6 +10,7 @@ import { changesOf } from '../history.ts';
 import { resultOf } from '../requests.ts';
 import type { TaskState } from '../task-state.ts';
 import { changedPaths, dueChecks, exitOf } from './checks.ts';
+import { compareFailures } from './failures.ts';
 import type { Comparison, Evidence } from './verdict.ts';
 
 const EXCERPT = { failures: 4, lines: 15, characters: 200 };
@@ -26,15 +27,17 @@ export async function gatherEvidence(team: TeamStore, state: TaskState): Promise
       resultOf(state, 'check', index),
     ];
     if (!baseline || !result || exitOf(baseline) !== 'failed') continue;
-    const { compareFailures, testsRun } = await import('./failures.ts');
-    const [before, after] = [await wholeOutput(blobs, baseline), await wholeOutput(blobs, result)];
+    const { outcomeAside } = await import('../../memory/digests/aside.ts');
+    const output = await wholeOutput(blobs, result);
+    const before = await outcomeAside(await wholeOutput(blobs, baseline));
+    const after = await outcomeAside(output);
     if (exitOf(result) === 'failed') {
       const { old, fresh } = compareFailures(before, after);
-      const excerpt = result.log && excerptOn(fresh, after, result.log.ref);
+      const excerpt = result.log && excerptOn(fresh, output, result.log.ref);
       failures.set(index, { old, fresh, fixed: compareFailures(after, before).fresh, excerpt });
     }
 
-    const [had, has] = [testsRun(before) ?? 0, testsRun(after) ?? Infinity];
+    const [had, has] = [before.testsRun ?? 0, after.testsRun ?? Infinity];
     if (exitOf(result) === 'passed' && has < had) {
       doubts.push(`\`${check.name}\` ran ${had} tests before the task, and now runs ${has}`);
     }

@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { readableLines } from '../../memory/digests/kinds.ts';
 import { boundsOf, pageOf } from '../../memory/lines.ts';
 import { codeOf } from '../../protocol/errors.ts';
+import { EARLIER_REF, SESSION_REF } from '../../protocol/history.ts';
 import { clip } from '../../protocol/text.ts';
 import { ToolResult } from '../../protocol/tools.ts';
 import { LineRange } from '../line-range.ts';
@@ -11,6 +12,7 @@ import { answer, defineTool } from '../tool.ts';
 const SEARCH_TIMEOUT_MS = 500;
 const CONTEXT_LINES = 2;
 const MAX_MATCHES = 100;
+const HISTORY_REFS = `Also "${EARLIER_REF}" (this task so far), "${SESSION_REF}" (a list of the session's earlier turns), and "turnN" (turn N of those).`;
 
 export const readLog = defineTool({
   name: 'read_log',
@@ -32,7 +34,8 @@ export const readLog = defineTool({
     const text = hash ? String(await workspace.blobs.get(hash)) : await history?.(ref);
     if (text === undefined) {
       const known = [...ledger.logs.keys()].join(', ') || 'none: all output so far was shown whole';
-      throw new Error(`There is no log "${ref}". Logs of this task: ${known}.`);
+      const folded = history ? ` ${HISTORY_REFS}` : '';
+      throw new Error(`There is no log "${ref}". Logs of this task: ${known}.${folded}`);
     }
     const lines = readableLines(text);
     return answer({ output: pageOrMatches(lines, line_range, pattern) });

@@ -1,7 +1,9 @@
 import { groupBy } from '../../../protocol/groups.ts';
-import type { Detail, Format } from '../format.ts';
+import { beginsMoreOften, type Detail, type Format } from '../format.ts';
 import { ownPlacesIn, stackDetail } from '../frames.ts';
 
+const START = /^running \d+ tests?$/;
+const TOTAL = /^test result: /;
 const PANIC = /^thread '.*panicked at /;
 const BACKTRACE = /^stack backtrace:$|^ +\d+: \S|^note: .*RUST_BACKTRACE/;
 
@@ -10,14 +12,17 @@ export const CARGO_PROGRESS =
 
 export const cargo: Format = {
   kind: 'cargo test',
-  sign: /^running \d+ tests?$/,
-  total: /^test result: /,
+  sign: START,
+  total: TOTAL,
+  hasDied: beginsMoreOften(START, TOTAL),
   routine: new RegExp(
-    `${CARGO_PROGRESS.source}|^running \\d+ tests?$|^test .* \\.\\.\\. (?:ok|ignored.*)$|^[.iF]+(?: \\d+/\\d+)?$|^error: (?:doc)?test failed, to rerun`,
+    `${CARGO_PROGRESS.source}|${START.source}|^test .* \\.\\.\\. (?:ok|ignored.*)$|^[.iF]+(?: \\d+/\\d+)?$|^error: (?:doc)?test failed, to rerun`,
   ),
   read(log) {
-    const ends = (line: string) => /^(?:failures|successes):$|^test result: /.test(line);
-    const failed = log.takeLines(/^(?:test (.+?) \.\.\.|(\S+) ---) FAILED$/);
+    const ends = (line: string) => /^(?:failures|successes):$/.test(line) || TOTAL.test(line);
+    const failed = log.takeLines(
+      /^(?:test (.+?)(?: - (?:should panic|compile(?: fail)?))? \.\.\.|(\S+) ---) FAILED$/,
+    );
     const outputs = log.takeBlocks(/^---- (.+) stdout ----$/, ends);
     const listed = log
       .takeBlocks(/^failures:$/, (line) => !line.startsWith('    '))

@@ -80,7 +80,7 @@ export const annotated: Format = {
       const isWarning = /^(?:warning|note|help)\b/.test(title);
       const labels = body.flatMap((line) => LABEL.exec(line)?.slice(1).find(Boolean) ?? []);
       const message = [
-        title.replace(/^(?:error|warning): /, ''),
+        title.replace(/^(?:error|warning)(?:: |\[(\w+)\](?=:))/, '$1'),
         ...labels.map((text) => `  ${text}`),
       ];
       findings.push(complaint(at, place, message, isWarning));
@@ -91,7 +91,8 @@ export const annotated: Format = {
 };
 
 /** What is written under the source, and advice other than on the linter itself. */
-const LABEL = /^ +\|[ |_]*[\^-]+ (\w.*)$|^ *(?:= )?((?:help|note): (?!.*(?:`#\[|`-D |https:)).*)$/;
+const LABEL =
+  /^ +\|[ |_^-]* ([^\s|_^~+-].*)$|^ *(?:= )?((?:help|note): (?!.*(?:`#\[|`-D |https:)).*)$/;
 
 /** The form of GCC, Clang, Go, javac, mypy, Flake8, C# and many others: the place, then the message. */
 export const located: Format = {

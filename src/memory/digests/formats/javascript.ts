@@ -1,4 +1,4 @@
-import type { Finding, Format } from '../format.ts';
+import { beginsMoreOften, type Finding, type Format } from '../format.ts';
 import { isFrame, stackDetail } from '../frames.ts';
 import { atOutdent, indentOf, type Unread } from '../unread.ts';
 
@@ -35,6 +35,7 @@ export const vitest: Format = {
   kind: 'vitest',
   sign: /^ (?:RUN|DEV) {2}v\d+\.|^ Test Files {2}\d/,
   total: /^ +(?:Tests {2}(?:\d+ |no tests)|Errors {2}\d+ error)/,
+  hasDied: beginsMoreOften(/^ RUN {2}v\d/, /^ +Tests {2}/),
   time: /^ +Duration {2}\d/,
   routine: /^ (?:RUN|DEV) {2}v|^ +[✓×↓❯→] |^ +(?:Test Files|Start at) {2}|^⎯/,
   read(log) {
@@ -47,6 +48,9 @@ export const vitest: Format = {
       return { name: head[1] ?? head[2] ?? '', at, identity, ...detail };
     });
     log.takeBlocks(/^(?:Vitest caught \d|This error originated in )/, (line) => /^⎯|^$/.test(line));
+    // The tree of cases has each message too.
+    if (findings.length > 0)
+      log.takeBlocks(/^ +→ /, (line) => /^ +[✓×↓❯] |^⎯|^std(?:out|err) \||^ Test Files/.test(line));
     // Cases that failed alike are listed together, above one message.
     for (let index = findings.length - 2; index >= 0; index--) {
       const [one, next] = [findings[index], findings[index + 1]];
@@ -56,14 +60,20 @@ export const vitest: Format = {
   },
 };
 
+const MOCHA_FAILING = /^ {2}\d+ failing$/;
+
 export const mocha: Format = {
   kind: 'mocha',
   total: /^ {2}\d+ (?:passing \(\d+\w+\)|failing|pending)$/,
+  // A run marks its first failure as it goes, and counts it at its end.
+  hasDied: beginsMoreOften(/^ {2,}1\) /, MOCHA_FAILING),
   routine: /^ {2}[․.,!]+$/,
   tidy: takeTree,
   read(log) {
     const findings: Finding[] = [];
-    for (let at = 0; at < log.lines.length; at++) {
+    // Other runners number their failures too.
+    const first = log.lines.findIndex((line) => MOCHA_FAILING.test(line));
+    for (let at = first + 1; at < log.lines.length; at++) {
       const title = titleAt(log, at);
       if (!title) continue;
       let end = at + title.length;

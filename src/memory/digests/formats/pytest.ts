@@ -1,7 +1,7 @@
 import { groupBy } from '../../../protocol/groups.ts';
-import type { Detail, Finding, Format } from '../format.ts';
-import { ownPlacesIn, tidied, tracebackDetail } from '../frames.ts';
-import type { Block, Unread } from '../unread.ts';
+import { beginsMoreOften, type Detail, type Finding, type Format } from '../format.ts';
+import { ownPlaceIn, ownPlacesIn, tidied, tracebackDetail } from '../frames.ts';
+import { atOutdent, type Block, type Unread } from '../unread.ts';
 
 const START = /^=+ test session starts =+$/;
 const TOTAL =
@@ -23,6 +23,9 @@ export const pytest: Format = {
   kind: 'pytest',
   sign: /^=+ (?:test session starts|FAILURES|short test summary info) =+$/,
   total: TOTAL,
+  // With `-qq` there are no totals.
+  end: /^=+ short test summary info =+$/,
+  hasDied: beginsMoreOften(START, TOTAL),
   routine:
     /^platform \w+ -- Python|^(?:rootdir|cachedir|configfile|plugins|testpaths|asyncio|created): |^collect(?:ing|ed) |^\d+ workers \[|^(?:\S+ )?[.FEsxX]+ *\[ *\d+%\]$|^\S+\.py [.FEsxX]+$|^\S+::.* (?:PASSED|SKIPPED|XFAIL|XPASS)\b|^(?:\[gw\d+\] .{7})?(?:PASSED|SKIPPED|XFAIL|XPASS)(?: |$)|^-- Docs: https:/,
   tidy: (log) => log.takeLines(OWN_SECTION),
@@ -36,11 +39,12 @@ export const pytest: Format = {
       log.takeLines(/^scheduling tests via |^\S+\.py::[^\s[]+(?:\[.*\])?$/);
     log.takeBlocks(/^=+ warnings summary.* =+$/, (line) => SECTION.test(line) || TOTAL.test(line));
     const reports = takeReports(log);
-    const summaries = log.takeLines(SUMMARY).map(({ head, at }): Finding => {
+    // With `-vv`, and in CI, the summary repeats all of each message.
+    const summaries = log.takeBlocks(SUMMARY, atOutdent).map(({ head, at, body }): Finding => {
       const [line, word, name = '', message] = head;
       // An error outside a test has no name of its own, so its words stand in.
       const identity = word === 'ERROR' ? line : undefined;
-      return { name, at, identity, message: message ? [message] : [], places: [] };
+      return { name, at, identity, message: tidied([message ?? '', ...body]), places: [] };
     });
     const summarized = new Set(summaries.map(({ name }) => name));
     const others = log.takeLines(PROGRESS).flatMap(({ head, at }) => {
@@ -82,11 +86,13 @@ function takeReports(log: Unread): Block[] {
 
 /** A case is named in full by the summary, and explained under a shorter title. */
 function joined(named: Finding[], reports: Block[]): Finding[] {
-  const byTitle = groupBy(reports.toReversed(), ({ head }) => head[2]);
+  // One case can fail, and have an error in its tear-down too.
+  const keyOf = (title: string, isError: unknown) => `${isError ? 'E' : 'F'} ${title}`;
+  const byTitle = groupBy(reports.toReversed(), ({ head }) => keyOf(head[2] ?? '', head[1]));
   const explained = named.map((finding) => {
     const [path = '', parameters = ''] = finding.name.split(/(?=\[)(.*)/);
     const title = path.replace(/^.*?::/, '').replaceAll('::', '.') + parameters;
-    const report = byTitle.get(title)?.pop();
+    const report = byTitle.get(keyOf(title, finding.identity))?.pop();
     return report ? { ...finding, at: report.at, ...detailOf(report.body) } : finding;
   });
   const unnamed = [...byTitle.values()].flat().map(({ head, at, body }) => {
@@ -110,13 +116,12 @@ function detailOf(body: string[]): Detail {
     const detail = tracebackDetail(trace);
     return { ...detail, message: [...detail.message, ...printed] };
   }
-  const places = ownPlacesIn(
-    trace.filter((line) => /^[^\sE>]\S*:\d+:(?: in \S+| \w+)?$/.test(line)),
-  );
-  const statement = trace.find((line) => line.startsWith('> '));
+  const frames = trace.filter((line) => /^[^\sE>]\S*:\d+:(?: in \S+| \w+)?$/.test(line));
+  const isOwn = ownPlaceIn(frames.at(-1) ?? '') !== undefined;
+  const statement = trace.findLast((line) => line.startsWith('> '));
   return {
     message: [...errors, ...printed],
-    places: places.reverse(),
-    source: places.length === 1 ? statement?.slice(1).trim() : undefined,
+    places: ownPlacesIn(frames).reverse(),
+    source: isOwn ? statement?.slice(1).trim() : undefined,
   };
 }

@@ -89,6 +89,7 @@ export const nodeTest: Format = {
   kind: 'node:test',
   sign: /^\s*[✔✖] .* \([\d.]+ms\)$(?<=\.\d+ms\))/,
   total: /^ℹ (?:tests|pass|fail|cancelled|skipped) \d+$/,
+  end: /^Failed tests:$/,
   time: /^ℹ duration_ms \d/,
   routine: /^\s*[▶✔﹣⚠] |^ℹ (?:suites|todo) \d+$|^✖ failing tests:$|^test at \S+:\d+$/,
   read(log) {
@@ -99,6 +100,7 @@ export const nodeTest: Format = {
     return log.takeBlocks(head, ends).flatMap(({ head: [line, name = '', todo], at, body }) => {
       const origin = log.line(at - 1);
       const listed = origin.startsWith('test at ') || log.line(at - 2) === '✖ failing tests:';
+      if (/^ +'\d+ subtests? failed'$/.test(body[0] ?? '')) return [];
       if (todo || (lists && (!listed || indentOf(line) > 0))) return [];
       const compared = body.some((text) => COMPARISON.test(text));
       const end = compared ? body.findLastIndex(isFrame) + 1 || undefined : undefined;

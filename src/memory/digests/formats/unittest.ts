@@ -6,12 +6,12 @@ const RULE = /^[-=]{70}$/;
 /** Python's own runner, and Django's, which is built on it. */
 export const unittest: Format = {
   kind: 'unittest',
-  sign: /^(?:FAIL|ERROR): \w+ \([\w.]+\)|^test\w* \([\w.]+\) \.\.\. /,
+  sign: /^(?:FAIL|ERROR): [\p{L}\w]+ \([\p{L}\w.]+\)|^test\S* \([\p{L}\w.]+\) \.\.\. /u,
   total: /^Ran \d+ tests? in |^(?:OK|FAILED) \([A-Za-z ]+=\d+.*\)$/,
   routine:
-    /^[-=]{70}$|^OK$|^(?=.*[.FE])[.FEsxu]+$|^(?:ok|FAIL|ERROR)$|^\s*test\w* \([\w.]+\)(?: \.\.\.)?$| \.\.\. (?:ok|FAIL|ERROR|skipped .*|expected failure)$|^(?:Creating|Destroying|Cloning|Using existing) test database|^System check identified no issues|^Found \d+ test|^(?:Operations to perform|Synchronizing apps without migrations|Running migrations):|^ {2,4}(?:Creating table|Applying \S+ OK|Synchronize unmigrated|Apply all migrations|Running deferred SQL|No migrations to)/,
+    /^[-=]{70}$|^OK$|^(?=.*[.FE])[.FEsxu]+$|^(?:ok|FAIL|ERROR)$|^\s*test\S* \(\S+\)(?: \.\.\.| \(.*\))?$| \.\.\. (?:ok|FAIL|ERROR|skipped .*|expected failure)$|^(?:Creating|Destroying|Cloning|Using existing) test database|^System check identified no issues|^Found \d+ test|^(?:Operations to perform|Synchronizing apps without migrations|Running migrations):|^ {2,4}(?:Creating table|Applying \S+ OK|Synchronize unmigrated|Apply all migrations|Running deferred SQL|No migrations to)/,
   read(log) {
-    const head = /^(?:FAIL|ERROR|UNEXPECTED SUCCESS): ([\w.]+ \([\w.]+\).*)$/;
+    const head = /^(?:FAIL|ERROR|UNEXPECTED SUCCESS): ([\p{L}\w.]+ \([\p{L}\w.]+\).*)$/u;
     // A rule follows the title, or the first line of the test's description.
     let opened = 0;
     const ends = (line: string, _: unknown, index: number) => {
