@@ -15,6 +15,6 @@ export async function embedFile(path, text, outline) {
 }
 
 export async function meaningOf(query, vectorsAt) {
-  const [vector] = await embedder.embedQueries([query]);
+  const vector = await embedder.embedQuery(query);
   return (path) => vectorsAt(path)?.cosines(vector);
 }

@@ -9,7 +9,6 @@ const THREADS = {
   'digest-thread': 'src/memory/digests/digest-thread.ts',
   'index-thread': 'src/memory/index/threads/index-thread.ts',
   'parser-thread': 'src/memory/index/threads/parser-thread.ts',
-  'similarity-thread': 'src/memory/index/threads/similarity-thread.ts',
 };
 
 /** Each group is bundled apart, so that a thread does not load what only the server needs. */

@@ -65,7 +65,6 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     indexes: new Indexes({
       stateFolder: home.stateDirectory,
       embeddings: () => embeddingsOf(home),
-      env,
     }),
     now,
     report,

@@ -65,7 +65,6 @@ describe('the setting', () => {
     const hub = await mockHub();
     const vectors = vectorsOf('off', { env: { HF_ENDPOINT: hub.url } });
     expect(await cosines(vectors)).toBeUndefined();
-    expect(await vectors.similarity('car', ['truck'])).toBeUndefined();
     expect([vectors.status().state, hub.requests]).toEqual(['off', []]);
   });
 });
@@ -107,7 +106,8 @@ describe('a local model', () => {
   test('reads identifiers, pieces of words and Chinese, and skips what it does not know', async () => {
     const texts = ['parseCARInvoice', 'truck_money', 'carfish', '车', '汽车', 'zebra', ''];
     const half = Math.SQRT1_2;
-    expect(await local().similarity('car', texts)).toEqual(near(half, half, half, 1, 0, 0, 0));
+    const vectors = local(TINY_MODEL, { _: texts.join('\n') });
+    expect(await cosines(vectors, 'car', '_')).toEqual(near(half, half, half, 1, 0, 0, 0));
   });
 
   test('has no opinion on a query of unknown words', async () => {
@@ -147,7 +147,7 @@ describe('a local model', () => {
       2 / Math.sqrt(5),
     ],
   ])('is read from %s', async (_, files, both = Math.SQRT1_2) => {
-    expect(await local(files).similarity('x', ['y', 'x y'])).toEqual(near(0.6, both));
+    expect(await cosines(local(files, { _: 'y\nx y' }), 'x', '_')).toEqual(near(0.6, both));
   });
 
   const damaged = (content) => ({ ...TINY_MODEL, 'model.safetensors': content });

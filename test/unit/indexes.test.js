@@ -194,19 +194,17 @@ test('a secret reaches neither a hit, the cache nor an endpoint, wherever it was
 test("only a search fetches the model, with its caller's variables, and it works without", async () => {
   const hub = await mockHub();
   let config = { model: 'acme/tiny' };
-  const { root, indexes, build, paths } = await indexOf(
+  const { root, build, paths } = await indexOf(
     { 'a.txt': 'truck', 'b.txt': 'invoice' },
     { embeddings: () => config, env: { HF_HUB_OFFLINE: '1' } },
   );
   const env = { HF_ENDPOINT: hub.url };
-  expect(await indexes.similarity('car', ['truck'], env)).toBeUndefined();
   expect(await paths('truck')).toEqual(['a.txt']);
   expect((await build()).vectors.fault).toContain('HF_HUB_OFFLINE');
   expect(hub.requests).toEqual([]);
 
   expect((await build(await workspaceIn(root, { env }))).vectors.state).toBe('ready');
   expect((await paths('money'))[0]).toBe('b.txt');
-  await expect.poll(() => indexes.similarity('car', ['truck', 'cat'])).toEqual([1, 0]);
   config = 'off';
   expect(await paths('money')).toEqual([]);
 });

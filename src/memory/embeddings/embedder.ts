@@ -7,7 +7,7 @@ export interface Embedder {
   /** For the index: patient, and remembered if it is dear. */
   embed(passages: readonly Passage[]): Promise<Float32Array[]>;
   /** For someone who waits: it answers or fails within seconds. */
-  embedQueries(texts: readonly string[]): Promise<Float32Array[]>;
+  embedQuery(text: string): Promise<Float32Array | undefined>;
   close(): Promise<void>;
 }
 

@@ -40,7 +40,6 @@ export function passagesOf(path: string, text: string, { blocks }: Outline): Pas
   }));
 }
 
-/** For a query, or any other text that is not a block. */
-export function plainPassage(text: string): Passage {
+export function queryPassage(text: string): Passage {
   return { labels: [], body: clip(text, QUERY_CHARACTERS) };
 }

@@ -4,7 +4,7 @@ import { areAlike } from './arithmetic.ts';
 import { type Embedder, ModelChanged } from './embedder.ts';
 import { Endpoint, type EndpointConfig } from './endpoint.ts';
 import type { HubOptions } from './hub-client.ts';
-import { plainPassage } from './passages.ts';
+import { queryPassage } from './passages.ts';
 import { VectorCache } from './vector-cache.ts';
 
 const BATCH_SIZE = 64;
@@ -45,11 +45,7 @@ export async function openRemoteEmbedder(
       await cache.set(fresh);
       return texts.map((text) => (known.get(text) ?? fresh.get(text)) as Float32Array);
     },
-    embedQueries: (texts) =>
-      ask(
-        'promptly',
-        texts.map((text) => plainPassage(text).body),
-      ),
+    embedQuery: async (text) => (await ask('promptly', [queryPassage(text).body]))[0],
     close: () => cache.close(),
   };
 }

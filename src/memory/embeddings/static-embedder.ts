@@ -1,6 +1,6 @@
 import { addTo, inverseLength, normalised } from './arithmetic.ts';
 import type { Embedder } from './embedder.ts';
-import { type Passage, plainPassage } from './passages.ts';
+import { type Passage, queryPassage } from './passages.ts';
 import { TokenTable } from './token-table.ts';
 
 /** Splits `parseHTTPHeader` and `parse_http_header` alike, since models learn from prose. */
@@ -28,8 +28,8 @@ export class StaticEmbedder implements Embedder {
     });
   }
 
-  embedQueries(texts: readonly string[]): Promise<Float32Array[]> {
-    return this.embed(texts.map(plainPassage));
+  async embedQuery(text: string): Promise<Float32Array | undefined> {
+    return (await this.embed([queryPassage(text)]))[0];
   }
 
   async close(): Promise<void> {

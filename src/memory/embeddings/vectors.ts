@@ -12,15 +12,15 @@ import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import type { EmbeddingsConfig, VectorStatus } from '../../protocol/embeddings-config.ts';
 import type { Outline } from '../blocks/outline.ts';
 import type { Meaning } from '../ranking/corpus.ts';
-import { dot, Matrix, quantised } from './arithmetic.ts';
+import { Matrix, quantised } from './arithmetic.ts';
 import type { Embedder } from './embedder.ts';
 import { Model, type ModelOptions } from './model.ts';
 import { passagesOf } from './passages.ts';
 
 /** So that few batches are part empty. */
 const BATCHES_IN_A_STEP = 4;
-/** A search waits this long for the vectors of a few changed files, and for a model to load. */
-const WAIT = { files: 50, filesMs: 30, modelMs: 500 };
+/** A search waits this long for the vectors of a few changed files. */
+const WAIT = { files: 50, filesMs: 30 };
 /** With more than this share of files still waiting, the others would win unfairly. */
 const MOST_WAITING = 0.1;
 
@@ -70,20 +70,8 @@ export class Vectors {
     if (!this.#model?.isOpen) return undefined;
     if (waiting.size > 0 && waiting.size <= WAIT.files) await atMost(WAIT.filesMs, filling);
     if (waiting.size > MOST_WAITING * this.#sources.size) return undefined;
-    const [vector] = (await this.#model.use((embedder) => embedder.embedQueries([query]))) ?? [];
+    const vector = await this.#model.use((embedder) => embedder.embedQuery(query));
     return vector?.some(Boolean) ? (path) => this.#matrices.get(path)?.cosines(vector) : undefined;
-  }
-
-  /** The cosine of each of `others` to `text`, if the model is at hand. */
-  async similarity(text: string, others: readonly string[]): Promise<number[] | undefined> {
-    const model = this.#model;
-    if (model && !model.isOpen && !model.download) {
-      const opening = model.use(async () => {});
-      await atMost(WAIT.modelMs, opening);
-    }
-    if (!model?.isOpen) return undefined;
-    const [own, ...rest] = (await model.use((each) => each.embedQueries([text, ...others]))) ?? [];
-    return own && rest.map((other) => dot(own, other));
   }
 
   status(): VectorStatus {

@@ -9,7 +9,7 @@ export class CurrentVectors {
   #setup?: EmbeddingSetup;
 
   /** `stock` gives new vectors their files. */
-  constructor(private readonly stock: (vectors: Vectors) => void = () => {}) {}
+  constructor(private readonly stock: (vectors: Vectors) => void) {}
 
   by(setup: EmbeddingSetup): Vectors {
     if (this.vectors && this.#serves(setup)) return this.vectors;

@@ -1,5 +1,4 @@
 import type { VectorStatus } from '../../protocol/embeddings-config.ts';
-import type { Environment } from '../../protocol/environment.ts';
 import type { SearchHit } from '../../protocol/index-methods.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { Outline } from '../blocks/outline.ts';
@@ -32,18 +31,6 @@ export class Indexes {
 
   async outline(path: string, text: string): Promise<Outline> {
     return (await this.service()).parsers.outline(path, text);
-  }
-
-  /**
-   * The cosine of each of `others` to `text`, if an embedding model is ready. They may go to an
-   * endpoint, so their secrets must be masked. `env` is the caller's, or else the server's.
-   */
-  async similarity(
-    text: string,
-    others: readonly string[],
-    env?: Environment,
-  ): Promise<number[] | undefined> {
-    return (await this.service()).similarity(text, others, env);
   }
 
   /** How the last work on vectors ended, if there was any. */

@@ -11,18 +11,12 @@ import type { Question } from './contents.ts';
 import { type EmbeddingSetup, keyVariableOf, setupOf } from './embedding-setup.ts';
 import { type Folder, OpenIndexes } from './open-indexes.ts';
 import { Parsers } from './parsers.ts';
-import type { SimilarityFunctions } from './threads/similarity-thread.ts';
-import { Thread } from './threads/thread.ts';
-
-const SIMILARITY_IDLE_MS = 60_000;
 
 export interface IndexSettings {
   /** Without one, nothing is kept on disk, and there are no vectors. */
   stateFolder?: string;
   /** Asked at each search, so that a change needs no restart. */
   embeddings?(): EmbeddingsConfig;
-  /** The server's own variables. */
-  env?: Environment;
 }
 
 /** A folder's index, as it was just brought up to date. Paths are named from that folder. */
@@ -39,9 +33,6 @@ export class IndexService {
   /** How the last work on any index's vectors ended. */
   lastVectors?: VectorStatus;
   readonly #open: OpenIndexes;
-  readonly #comparer = new Thread<SimilarityFunctions>('similarity', {
-    idleMs: SIMILARITY_IDLE_MS,
-  });
 
   constructor(private readonly settings: IndexSettings) {
     const { stateFolder } = settings;
@@ -92,15 +83,9 @@ export class IndexService {
     return { folder: folder.real, ...(await index.ask((contents) => contents.holdings(setup))) };
   }
 
-  async similarity(text: string, others: readonly string[], env = this.settings.env ?? {}) {
-    const setup = this.#setupFor(env);
-    if (setup.config === 'off') return undefined;
-    return this.#comparer.call((thread) => thread.similarity(text, others, setup));
-  }
-
   async close(): Promise<void> {
     await this.#open.close();
-    await Promise.all([this.parsers.close(), this.#comparer.stop()]);
+    await this.parsers.close();
   }
 
   #setupFor(env: Environment): EmbeddingSetup {
