@@ -2,7 +2,8 @@
 //   node --experimental-transform-types bench/relevance.js queries CLONES --meaning bench/meaning.js
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Matrix, quantised } from '../src/memory/embeddings/arithmetic.ts';
+import { quantised } from '../src/memory/embeddings/arithmetic.ts';
+import { Matrix } from '../src/memory/embeddings/matrix.ts';
 import { openEmbedder } from '../src/memory/embeddings/open-embedder.ts';
 import { passagesOf } from '../src/memory/embeddings/passages.ts';
 

@@ -23,7 +23,7 @@ export const SearchHit = z.object({
   matches: z
     .array(z.object({ line: z.number(), text: z.string() }))
     .optional()
-    .describe('Its lines that match exactly.'),
+    .describe('Its lines that match exactly, best first.'),
   text: z.string().describe('Its first lines as they are now, with secrets masked.'),
 });
 export type SearchHit = z.infer<typeof SearchHit>;

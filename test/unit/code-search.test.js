@@ -27,6 +27,35 @@ test('a name gives its definition, then its uses by file, and what is left out i
   );
 });
 
+test('a definition is found by any way of naming it, and a function comes before methods', async () => {
+  const methods = Array.from({ length: 25 }, (_, at) => [
+    `solve${at}.py`,
+    `class Solver${at}:\n    def solve(self):\n        solve(solve)\n`,
+  ]);
+  const search = await searcherOf({
+    ...Object.fromEntries(methods),
+    'algebra.py': 'def _solve():\n    pass\n\ndef solve():\n    pass\n',
+    'utils.js': 'exports.fill = function fill(a) {\n  return a;\n};\n',
+    'model.js': 'Model.prototype.fill = function (b) {\n  return b;\n};\n',
+  });
+  for (const [query, first] of [
+    ['solve', 'algebra.py:4-5 solve |'],
+    ['algebra.solve', 'algebra.py:4-5 solve |'],
+    ['Solver7.solve', 'solve7.py:2-3 Solver7.solve |'],
+    ['exports.fill', 'utils.js:1-3 fill |'],
+    ['utils.fill', 'utils.js:1-3 fill |'],
+    ['Model.fill', 'model.js:1-3 Model.prototype.fill |'],
+    ['other.fill', 'No match'],
+  ]) {
+    expect.soft((await search(query)).slice(0, first.length), query).toBe(first);
+  }
+});
+
+test('two words that are a whole line of code give the lines', async () => {
+  const search = await searcherOf({ 'a.py': 'import os\n\ndef import_all(os):\n    pass\n' });
+  expect(await search('import os')).toBe('a.py\n 1: import os');
+});
+
 test('a query is sought as text, or else as a pattern, with smart case', async () => {
   const search = await searcherOf({ f: '\ufeffgetName(a[0])\r\nGETNAME\r\n--force 中文\r\n' });
   for (const [query, output] of [

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { dot, Matrix, normalised, quantised } from '../../src/memory/embeddings/arithmetic.ts';
+import { dot, normalised, quantised } from '../../src/memory/embeddings/arithmetic.ts';
+import { Matrix } from '../../src/memory/embeddings/matrix.ts';
 import { passagesOf } from '../../src/memory/embeddings/passages.ts';
 import { Vectors } from '../../src/memory/embeddings/vectors.ts';
 import { EmbeddingsConfig } from '../../src/protocol/embeddings-config.ts';
@@ -86,16 +87,22 @@ describe('passages', () => {
   });
 });
 
-test('packing a vector keeps its cosines', () => {
-  const vector = fc
-    .array(fc.integer({ min: -1000, max: 1000 }), { minLength: 7, maxLength: 7 })
-    .map((numbers) => normalised(Float32Array.from(numbers)));
+test('packing vectors keeps their cosines, whatever their width and number', () => {
+  const vectorsOfWidth = (width) => {
+    const vector = fc
+      .array(fc.integer({ min: -1000, max: 1000 }), { minLength: width, maxLength: width })
+      .map((numbers) => normalised(Float32Array.from(numbers)));
+    return fc.tuple(vector, fc.array(vector));
+  };
   fc.assert(
-    fc.property(vector, fc.array(vector), (query, rows) => {
+    fc.property(fc.integer({ min: 1, max: 50 }).chain(vectorsOfWidth), ([query, rows]) => {
       const packed = new Matrix(rows.map(quantised)).cosines(query);
       expect(packed).toEqual(rows.map((row) => expect.closeTo(dot(query, row), 1.6)));
     }),
   );
+  const wide = normalised(new Float32Array(4096).fill(-1));
+  const many = new Matrix(Array(100).fill(quantised(wide)));
+  expect(many.cosines(wide)).toEqual(near(...Array(100).fill(1)));
 });
 
 describe('a local model', () => {
@@ -108,6 +115,10 @@ describe('a local model', () => {
     const half = Math.SQRT1_2;
     const vectors = local(TINY_MODEL, { _: texts.join('\n') });
     expect(await cosines(vectors, 'car', '_')).toEqual(near(half, half, half, 1, 0, 0, 0));
+  });
+
+  test('counts in the very first search', async () => {
+    expect((await local().meaning('car'))('a.js')).toEqual(near(1, 0));
   });
 
   test('has no opinion on a query of unknown words', async () => {
@@ -185,14 +196,14 @@ describe("a project's vectors", () => {
   });
 
   test('are filled in slices, and not used until most are there', async () => {
-    const files = Array.from({ length: 2000 }, (_, at) => [`${at}.js`, 'truck']);
+    const files = Array.from({ length: 12_000 }, (_, at) => [`${at}.js`, 'truck']);
     const vectors = local(TINY_MODEL, Object.fromEntries(files));
     const filling = vectors.fill();
     while (vectors.status().files === 0) await setImmediate();
     expect(vectors.status().state).toBe('embedding');
     expect(await vectors.meaning('car')).toBeUndefined();
     await filling;
-    expect(vectors.status()).toMatchObject({ state: 'ready', files: 2000, files_waiting: 0 });
+    expect(vectors.status()).toMatchObject({ state: 'ready', files: 12_000, files_waiting: 0 });
   });
 
   test('are never those of a text that changed while it was embedded', async () => {

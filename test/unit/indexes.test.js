@@ -9,7 +9,7 @@ import { Contents } from '../../src/memory/index/contents.ts';
 import { Indexes } from '../../src/memory/index/indexes.ts';
 import { linesWith } from '../../src/memory/index/literal.ts';
 import { pack } from '../../src/memory/index/packing.ts';
-import { sketchOf } from '../../src/memory/index/trigrams.ts';
+import { sketchOf } from '../../src/memory/index/sketch.ts';
 import { documentOf } from '../../src/memory/ranking/document.ts';
 import { Listing } from '../../src/workspace/snapshots/listing.ts';
 import { TooManyFiles } from '../../src/workspace/snapshots/scan.ts';
@@ -136,7 +136,7 @@ test('the caches that were used longest ago make room', () => {
 test('a file that crashes the parser is still found, as are the others', async () => {
   const root = scratchFolder({ 'bad.txt': 'one\nneedle\n', 'good.txt': 'needle' });
   const { contents } = await contentsOf(root, undefined, (path) => path === 'bad.txt');
-  const hits = await contents.rank(
+  const { ranked: hits } = await contents.rank(
     { text: 'needle', limit: 5, scope: ALL },
     { config: 'off', env: {} },
   );

@@ -1,4 +1,4 @@
-// These loops are all of the time that vectors take. So they index without checks, and each sees
+// These loops are most of the time that embedding takes. So they index without checks, and each sees
 // one kind of array: a loop that is given two kinds runs several times slower.
 
 export function dot(a: Float32Array, b: Float32Array): number {
@@ -41,40 +41,4 @@ export function quantised(vector: Float32Array): Int8Array {
     bytes[at] = Math.floor(((vector[at] as number) * 127) / largest + 0.5);
   }
   return bytes;
-}
-
-/** The vectors of one file, packed. */
-export class Matrix {
-  readonly #rows: Int8Array;
-  readonly #scales: number[];
-
-  constructor(rows: readonly Int8Array[]) {
-    const width = rows[0]?.length ?? 0;
-    this.#rows = new Int8Array(rows.length * width);
-    const widened = new Float32Array(width);
-    this.#scales = rows.map((row, index) => {
-      this.#rows.set(row, index * width);
-      widened.set(row);
-      return inverseLength(widened);
-    });
-  }
-
-  cosines(query: Float32Array): number[] {
-    return this.#scales.map((scale, row) => scale * dotAt(query, this.#rows, row * query.length));
-  }
-}
-
-function dotAt(query: Float32Array, rows: Int8Array, start: number): number {
-  let sum = 0;
-  let at = 0;
-  // Four at a time, so that the processor need not wait for each sum.
-  for (; at + 3 < query.length; at += 4) {
-    sum +=
-      (query[at] as number) * (rows[start + at] as number) +
-      (query[at + 1] as number) * (rows[start + at + 1] as number) +
-      (query[at + 2] as number) * (rows[start + at + 2] as number) +
-      (query[at + 3] as number) * (rows[start + at + 3] as number);
-  }
-  for (; at < query.length; at++) sum += (query[at] as number) * (rows[start + at] as number);
-  return sum;
 }

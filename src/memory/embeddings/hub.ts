@@ -23,9 +23,8 @@ export interface DownloadOptions extends HubOptions {
   onDownload?(bytes: number, total: number | undefined): void;
 }
 
-/** The folder that holds the model. It appears whole or not at all, and is never fetched again. */
-export async function fetchModel(model: HubModel, directory: string, options: DownloadOptions) {
-  const folder = join(directory, model.name, model.commit ?? 'main');
+/** Returns `folder` once it holds the model. It appears whole or not at all, and is never fetched again. */
+export async function fetchModel(model: HubModel, folder: string, options: DownloadOptions) {
   if (existsSync(folder)) return folder;
   if (/^(1|on|yes|true)$/i.test(options.env.HF_HUB_OFFLINE ?? '')) {
     throw new Error(`${model.name} is not downloaded yet, and HF_HUB_OFFLINE is set.`);

@@ -3,7 +3,7 @@ import type { EmbeddingModel, VectorStatus } from '../../protocol/embeddings-con
 import type { Environment } from '../../protocol/environment.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { type Embedder, ModelChanged } from './embedder.ts';
-import { DEFAULT_MODEL, openEmbedder } from './open-embedder.ts';
+import { DEFAULT_MODEL, isOnDisk, openEmbedder } from './open-embedder.ts';
 
 /** Turns the seconds of a backoff into minutes: nobody waits for vectors, and a try may be dear. */
 const PAUSE_FACTOR = 60;
@@ -21,6 +21,7 @@ export class Model {
   download: VectorStatus['download'];
   fault: string | undefined;
   isOpen = false;
+  readonly isOnDisk: () => boolean;
   readonly #open: () => Promise<Embedder>;
   readonly #now: () => number;
   readonly #closing = new AbortController();
@@ -35,6 +36,7 @@ export class Model {
   ) {
     this.name = config.folder ?? config.model ?? DEFAULT_MODEL.name;
     this.#now = now;
+    this.isOnDisk = () => isOnDisk(config, directory);
     const onDownload = (bytes: number, total?: number) => {
       this.download = { bytes, total };
     };

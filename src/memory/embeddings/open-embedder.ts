@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { EmbeddingModel } from '../../protocol/embeddings-config.ts';
@@ -21,7 +22,7 @@ export async function openEmbedder(
   directory: string,
   options: DownloadOptions,
 ): Promise<Embedder> {
-  const { base_url, folder, model: name = DEFAULT_MODEL.name } = config;
+  const { base_url, folder } = config;
   if (base_url) {
     const { openRemoteEmbedder } = await import('./remote-embedder.ts');
     return openRemoteEmbedder({ ...config, base_url }, join(directory, 'vectors'), options);
@@ -30,11 +31,24 @@ export async function openEmbedder(
   if (folder) return new StaticEmbedder(folder.replace(/^~/, () => options.env.HOME ?? homedir()));
 
   const { fetchModel } = await import('./hub.ts');
-  const model = name === DEFAULT_MODEL.name ? DEFAULT_MODEL : { name };
-  const downloaded = await fetchModel(model, join(directory, 'models'), options);
+  const model = hubModelOf(config);
+  const downloaded = await fetchModel(model, folderOf(model, directory), options);
   try {
     return new StaticEmbedder(downloaded);
   } catch (error) {
     throw new Error(`${messageOf(error)} It is downloaded again if you delete its folder.`);
   }
+}
+
+export function isOnDisk(config: EmbeddingModel, directory: string): boolean {
+  if (config.base_url) return false;
+  return config.folder !== undefined || existsSync(folderOf(hubModelOf(config), directory));
+}
+
+function hubModelOf({ model: name = DEFAULT_MODEL.name }: EmbeddingModel): HubModel {
+  return name === DEFAULT_MODEL.name ? DEFAULT_MODEL : { name };
+}
+
+function folderOf({ name, commit = 'main' }: HubModel, directory: string): string {
+  return join(directory, 'models', name, commit);
 }

@@ -1,26 +1,19 @@
-/**
- * The vectors of one project's blocks, for the thread that holds its index:
- *
- *   const vectors = new Vectors(config.embeddings, { directory, env });
- *   vectors.set(path, maskedText, outline);   // or delete(path); both only take note
- *   void vectors.fill();                      // once the words are indexed
- *   corpus.search({ text, limit, meaning: await vectors.meaning(text) });
- *
- * Nothing here throws. Without a model `meaning` gives nothing, and `status` says why.
- */
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import type { EmbeddingsConfig, VectorStatus } from '../../protocol/embeddings-config.ts';
 import type { Outline } from '../blocks/outline.ts';
 import type { Meaning } from '../ranking/corpus.ts';
-import { Matrix, quantised } from './arithmetic.ts';
+import { quantised } from './arithmetic.ts';
 import type { Embedder } from './embedder.ts';
+import { Matrix } from './matrix.ts';
 import { Model, type ModelOptions } from './model.ts';
 import { passagesOf } from './passages.ts';
 
 /** So that few batches are part empty. */
 const BATCHES_IN_A_STEP = 4;
 /** A search waits this long for the vectors of a few changed files. */
-const WAIT = { files: 50, filesMs: 30 };
+const BRIEFLY = { files: 50, ms: 30 };
+/** So many blocks take a model on this machine about a second. */
+const SOON = { blocks: 10_000, ms: 1500 };
 /** With more than this share of files still waiting, the others would win unfairly. */
 const MOST_WAITING = 0.1;
 
@@ -29,6 +22,10 @@ interface Source {
   outline: Outline;
 }
 
+/**
+ * The vectors of one folder's blocks. `set` and `delete` only take note, and `fill` does the work.
+ * Nothing here throws: without a model `meaning` gives nothing, and `status` says why.
+ */
 export class Vectors {
   readonly #model: Model | undefined;
   readonly #sources = new Map<string, Source>();
@@ -64,11 +61,17 @@ export class Vectors {
     return this.#filling;
   }
 
-  /** It never waits for a download, or for a whole project to be embedded. */
+  /** Whether embedding needs no network. */
+  get areLocal(): boolean {
+    return this.#model?.isOnDisk() === true;
+  }
+
+  /** It waits for vectors that are soon made, so that a search gives the same as the next. */
   async meaning(query: string): Promise<Meaning | undefined> {
     const [filling, waiting] = [this.fill(), this.#waiting];
+    if (this.#areSoonMade()) await atMost(SOON.ms, filling);
     if (!this.#model?.isOpen) return undefined;
-    if (waiting.size > 0 && waiting.size <= WAIT.files) await atMost(WAIT.filesMs, filling);
+    if (waiting.size > 0 && waiting.size <= BRIEFLY.files) await atMost(BRIEFLY.ms, filling);
     if (waiting.size > MOST_WAITING * this.#sources.size) return undefined;
     const vector = await this.#model.use((embedder) => embedder.embedQuery(query));
     return vector?.some(Boolean) ? (path) => this.#matrices.get(path)?.cosines(vector) : undefined;
@@ -83,6 +86,12 @@ export class Vectors {
   async close(): Promise<void> {
     await this.#model?.close();
     await this.#filling;
+  }
+
+  #areSoonMade(): boolean {
+    let blocks = 0;
+    for (const { outline } of this.#waiting.values()) blocks += outline.blocks.length;
+    return blocks > 0 && blocks <= SOON.blocks && this.areLocal;
   }
 
   #forget(): void {

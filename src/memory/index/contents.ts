@@ -2,20 +2,18 @@ import type { VectorStatus } from '../../protocol/embeddings-config.ts';
 import type { SearchHit } from '../../protocol/index-methods.ts';
 import { shareEventLoop } from '../../store/slices.ts';
 import type { Changes } from '../../workspace/snapshots/listing.ts';
-import type { LineHit, Lines } from '../matches.ts';
-import { Corpus } from '../ranking/corpus.ts';
-import type { Document } from '../ranking/document.ts';
+import type { Lines } from '../matches.ts';
 import { type Scope, within } from '../scope.ts';
 import { keyOf, loadCache, type Parsed, saveCache } from './cache.ts';
+import { type Answer, Catalogue, type Question } from './catalogue.ts';
 import { CurrentVectors } from './current-vectors.ts';
 import { type EmbeddingSetup, usesEndpoint } from './embedding-setup.ts';
-import { blockAround, hitOf } from './hits.ts';
-import { linesWith } from './literal.ts';
 import { pack, unpack } from './packing.ts';
 import { type Parse, parseAll } from './parsing.ts';
 import { type Source, Sources, type SourcesOptions } from './sources.ts';
-import { tallyOf } from './tally.ts';
-import { sketchOf } from './trigrams.ts';
+
+/** Up to this, a core is free to embed while the files are parsed. */
+const SMALL_CHARACTERS = 4_000_000;
 
 export interface ContentsOptions extends SourcesOptions {
   cacheFile?: string;
@@ -28,29 +26,12 @@ export interface Helpers {
   parse: Parse;
 }
 
-export interface Question {
-  text: string;
-  limit: number;
-  scope: Scope;
-  byWordsAlone?: boolean;
-}
-
-interface Entry extends Source {
-  key: string;
-  document: Document;
-  sketch: Uint8Array;
-}
-
-/**
- * What an index holds of its folder. It lives in a thread of its own. A file's text and its blocks
- * are replaced together, so a hit's lines are always those of its text.
- */
+/** What an index holds of its folder, and keeps up to date. It lives in a thread of its own. */
 export class Contents {
-  readonly #entries = new Map<string, Entry>();
-  readonly #corpus = new Corpus();
+  readonly #catalogue = new Catalogue();
   readonly #sources: Sources;
   readonly #current = new CurrentVectors((vectors) => {
-    for (const { path, text, document } of this.#entries.values())
+    for (const { path, text, document } of this.#catalogue.files)
       vectors.set(path, text, document.outline);
   });
   #waiting = 0;
@@ -64,12 +45,13 @@ export class Contents {
   }
 
   /** Calls must take turns. Returns false, and is of no more use, if the folder holds too much. */
-  async update(changes: Changes, secrets: string[]): Promise<boolean> {
+  async update(changes: Changes, secrets: string[], setup?: EmbeddingSetup): Promise<boolean> {
+    const wasEmpty = this.#sources.characters === 0;
     const news = await this.#sources.read(changes, secrets);
     if (!news) return false;
 
     const { cacheFile, isCopy } = this.options;
-    const isFirst = this.#entries.size === 0 && news.size > 0;
+    const isFirst = wasEmpty && news.size > 0;
     const cached: Parsed = isFirst && cacheFile ? loadCache(cacheFile) : new Map();
     const unparsed: (Source & { key: string })[] = [];
     this.#waiting = news.size;
@@ -84,40 +66,32 @@ export class Contents {
       if (bytes) this.#add(source, bytes);
       else unparsed.push(source);
     }
-    await parseAll(unparsed, this.helpers().parse, (source, bytes) => this.#add(source, bytes));
+    const isSmall = this.#sources.characters <= SMALL_CHARACTERS;
+    const vectors = setup && isSmall ? this.#current.by(setup) : undefined;
+    const eager = vectors?.areLocal ? vectors : undefined;
+    await parseAll(unparsed, this.helpers().parse, (source, bytes) => {
+      this.#add(source, bytes);
+      void eager?.fill();
+    });
     const differs = unparsed.length > 0 || cached.size !== news.size;
     this.#unsaved ||= differs && (isFirst || !isCopy);
     return true;
   }
 
-  async rank(
-    { text, limit, scope, byWordsAlone }: Question,
-    setup: EmbeddingSetup,
-  ): Promise<SearchHit[]> {
+  async rank(question: Question, setup: EmbeddingSetup): Promise<Answer> {
+    const { text, byWordsAlone } = question;
     const query = !byWordsAlone && (usesEndpoint(setup) ? this.#sources.fitToSend(text) : text);
     const meaning = query ? await this.#current.by(setup).meaning(query) : undefined;
-    return this.#corpus
-      .search({ text, limit, meaning, within: within(scope) })
-      .map(({ path, block, score }) => hitOf(this.#entries.get(path) as Entry, block, score));
+    return this.#catalogue.rank(question, meaning);
   }
 
   lines(text: string, scope: Scope): Lines {
-    const isWithin = within(scope);
-    const sources = [...this.#entries.values()].filter(({ path }) => isWithin(path));
-    const large = [...this.#sources.large].filter(isWithin);
-    return { hits: linesWith(text, sources), files: sources.length, large };
+    const large = [...this.#sources.large].filter(within(scope));
+    return { ...this.#catalogue.lines(text, scope), large };
   }
 
-  /** The blocks that hold these lines, once each. */
-  blocksAround(lines: readonly Pick<LineHit, 'path' | 'line'>[], limit: number): SearchHit[] {
-    const hits = new Map<object, SearchHit>();
-    for (const { path, line } of lines) {
-      if (hits.size === limit) break;
-      const entry = this.#entries.get(path);
-      const block = entry && blockAround(entry.document.outline.blocks, line);
-      if (block && !hits.has(block)) hits.set(block, hitOf(entry, block, 0));
-    }
-    return [...hits.values()];
+  blocksAround(...query: Parameters<Catalogue['blocksAround']>): SearchHit[] {
+    return this.#catalogue.blocksAround(...query);
   }
 
   embed(setup: EmbeddingSetup, retry: boolean): Promise<VectorStatus> {
@@ -131,7 +105,7 @@ export class Contents {
 
   holdings(setup: EmbeddingSetup) {
     return {
-      ...tallyOf([...this.#entries.values()].map(({ document }) => document.outline)),
+      ...this.#catalogue.tally(),
       files_waiting: this.#waiting,
       too_large: [...this.#sources.large].sort(),
       vectors: this.vectorStatus(setup),
@@ -144,7 +118,7 @@ export class Contents {
     this.#unsaved = false;
     saveCache(
       cacheFile,
-      new Map([...this.#entries.values()].map(({ key, document }) => [key, pack(document)])),
+      new Map(this.#catalogue.files.map(({ key, document }) => [key, pack(document)])),
     );
   }
 
@@ -155,15 +129,13 @@ export class Contents {
 
   #add(source: Source & { key: string }, bytes: Uint8Array): void {
     const document = unpack(bytes);
-    this.#entries.set(source.path, { ...source, document, sketch: sketchOf(source.text) });
-    this.#corpus.set(document);
+    this.#catalogue.set({ ...source, document });
     this.#current.vectors?.set(source.path, source.text, document.outline);
     this.#waiting--;
   }
 
   #remove(path: string): void {
-    this.#entries.delete(path);
-    this.#corpus.delete(path);
+    this.#catalogue.delete(path);
     this.#current.vectors?.delete(path);
     this.#waiting--;
   }

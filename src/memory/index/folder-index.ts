@@ -124,7 +124,8 @@ export class FolderIndex {
     this.#nextLookAt = started + REST_FACTOR * (performance.now() - started);
     if (changes.changed.length + changes.removed.length + secrets.length === 0) return;
     for (const value of secrets) this.#told.add(value);
-    const fits = await this.ask((contents) => contents.update(changes, secrets));
+    const setup = this.embedding?.();
+    const fits = await this.ask((contents) => contents.update(changes, secrets, setup));
     if (!fits) throw this.#refusal('too many bytes');
   }
 

@@ -26,7 +26,7 @@ export class Indexes {
   ): Promise<SearchHit[]> {
     const root = { real: workspace.spec.root, host: workspace.folder };
     const index = await (await this.service()).fresh(workspace, root, signal);
-    return index.rank({ text: query, limit, scope: { under: '' } });
+    return (await index.rank({ text: query, limit, scope: { under: '' } })).ranked;
   }
 
   async outline(path: string, text: string): Promise<Outline> {

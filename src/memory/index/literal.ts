@@ -1,6 +1,6 @@
 import { type LineHit, MAX_HITS, MAX_LINE_BYTES } from '../matches.ts';
+import { mayHold } from './sketch.ts';
 import type { Source } from './sources.ts';
-import { mayHold } from './trigrams.ts';
 
 /** The lines that hold a text, as ripgrep finds them: lower case matches any case. */
 export function linesWith(

@@ -7,7 +7,7 @@ import type { IndexStatus, SearchHit } from '../../protocol/index-methods.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { LineHit, Lines } from '../matches.ts';
 import type { Scope } from '../scope.ts';
-import type { Question } from './contents.ts';
+import type { Answer, Question } from './catalogue.ts';
 import { type EmbeddingSetup, keyVariableOf, setupOf } from './embedding-setup.ts';
 import { type Folder, OpenIndexes } from './open-indexes.ts';
 import { Parsers } from './parsers.ts';
@@ -22,7 +22,7 @@ export interface IndexSettings {
 /** A folder's index, as it was just brought up to date. Paths are named from that folder. */
 export interface FreshIndex {
   covers(path: string): boolean;
-  rank(question: Question): Promise<SearchHit[]>;
+  rank(question: Question): Promise<Answer>;
   lines(text: string, scope: Scope): Promise<Lines>;
   blocksAround(lines: readonly LineHit[], limit: number): Promise<SearchHit[]>;
 }

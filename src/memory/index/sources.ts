@@ -32,9 +32,10 @@ export interface SourcesOptions {
 export class Sources {
   /** The files that are left out for their size. */
   readonly large = new Set<string>();
+  /** Of all texts. */
+  characters = 0;
   readonly #texts = new Map<string, string>();
   readonly #masker: Masker;
-  #characters = 0;
 
   constructor(private readonly options: SourcesOptions) {
     this.#masker = new Masker(options.salt, [], MAX_SECRETS);
@@ -61,7 +62,7 @@ export class Sources {
       const binary = content?.includes(0);
       if (content && binary) binaryBytes += content.length;
       this.#set(path, content && !binary ? this.#masked(path, content) : undefined, news);
-      if (this.#characters > MAX_TEXT_BYTES || binaryBytes > MAX_BINARY_BYTES) return undefined;
+      if (this.characters > MAX_TEXT_BYTES || binaryBytes > MAX_BINARY_BYTES) return undefined;
     }
 
     for (const [path, text] of masker.valuesKnown > known ? this.#texts : []) {
@@ -99,7 +100,7 @@ export class Sources {
   #set(path: string, text: string | undefined, news: Map<string, string | undefined>): void {
     const old = this.#texts.get(path);
     if (text === old) return;
-    this.#characters += (text?.length ?? 0) - (old?.length ?? 0);
+    this.characters += (text?.length ?? 0) - (old?.length ?? 0);
     if (text === undefined) this.#texts.delete(path);
     else this.#texts.set(path, text);
     news.set(path, text);

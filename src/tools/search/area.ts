@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import type { Question } from '../../memory/index/contents.ts';
+import type { Question } from '../../memory/index/catalogue.ts';
 import type { Folder } from '../../memory/index/open-indexes.ts';
 import type { FreshIndex } from '../../memory/index/service.ts';
 import { type Scope, within } from '../../memory/scope.ts';
@@ -27,7 +27,7 @@ export async function areaOf(scope: string, { locate }: SearchContext): Promise<
   const cut = star < 0 ? scope.length : scope.lastIndexOf('/', star) + 1;
   const place = await locate(scope.slice(0, cut) || '.');
   if (!existsSync(place.host)) {
-    throw new AgencyError('not_found', `There is no ${scope.slice(0, cut)}.`);
+    throw new AgencyError('not_found', `There is no file or folder ${scope.slice(0, cut)}.`);
   }
   return { place, globs: star < 0 ? undefined : withoutBraces(scope.slice(cut)) };
 }
@@ -82,8 +82,10 @@ function narrowed(index: FreshIndex, { real }: Folder, { place, globs }: Area, d
   const renamed = <Hit extends { path: string }>(hits: readonly Hit[], rename = shown) =>
     hits.map((hit) => ({ ...hit, path: rename(hit.path) }));
   return {
-    rank: async (question: Omit<Question, 'scope'>) =>
-      renamed(await index.rank({ ...question, scope })),
+    async rank(question: Omit<Question, 'scope'>) {
+      const { definitions, ranked } = await index.rank({ ...question, scope });
+      return { definitions: renamed(definitions), ranked: renamed(ranked) };
+    },
     async lines(text: string) {
       const { hits, files, large } = await index.lines(text, scope);
       return { hits: renamed(hits), files, large: large.map(shown) };

@@ -17,7 +17,7 @@ export async function searchBlocks(
   const around = lines.length > 0 && (await index?.blocksAround(lines, request.limit));
   const holders = around || lines.map(lineAsBlock);
 
-  const linesByFile = groupBy(findings.hits, ({ path }) => path);
+  const linesByFile = groupBy(lines, ({ path }) => path);
   const linesIn = (block: SearchHit) =>
     linesByFile.get(block.path)?.filter((hit) => holds(block, hit)) ?? [];
   const isExact = areTheAnswer(findings) && !findings.reading.isTopic;

@@ -1,8 +1,8 @@
+import type { Answer } from '../../memory/index/catalogue.ts';
 import type { Folder } from '../../memory/index/open-indexes.ts';
 import type { Lines } from '../../memory/matches.ts';
 import type { FoundFile } from '../../memory/walk.ts';
 import { AgencyError } from '../../protocol/errors.ts';
-import type { SearchHit } from '../../protocol/index-methods.ts';
 import {
   type Area,
   type AreaIndex,
@@ -13,11 +13,8 @@ import {
   type SearchContext,
 } from './area.ts';
 import { searchExactly } from './exact.ts';
-import { isNamed, type Reading, readingOf } from './query.ts';
+import { type Reading, readingOf } from './query.ts';
 import { BadPattern } from './ripgrep.ts';
-
-/** A name's definitions are looked for among so many of the best blocks. */
-const CANDIDATES = 20;
 
 export interface SearchRequest {
   query: string;
@@ -35,11 +32,8 @@ interface Matches extends Lines {
 }
 
 /** Paths are named from the working folder. */
-export interface Findings extends Matches {
+export interface Findings extends Matches, Answer {
   reading: Reading;
-  definitions: SearchHit[];
-  /** The best blocks, other than the definitions. */
-  ranked: SearchHit[];
   index?: AreaIndex;
 }
 
@@ -62,7 +56,8 @@ export async function search(
   const rank = () =>
     index?.rank({
       text: query,
-      limit: name ? Math.max(limit, CANDIDATES) : limit,
+      limit,
+      name,
       // Something is always nearest in meaning, even to a name that nothing resembles.
       byWordsAlone: !isWords && !reading.isTopic,
     });
@@ -76,10 +71,7 @@ export async function search(
     blocks ??= await rank();
   }
 
-  const defines = (block: SearchHit) =>
-    name && block.kind !== 'section' && isNamed(block.name, name);
-  const definitions = blocks?.filter(defines) ?? [];
-  const ranked = blocks?.filter((block) => !defines(block)).slice(0, limit) ?? [];
+  const { definitions = [], ranked = [] } = blocks ?? {};
   // A method is called on objects of any name.
   const member = definitions.length > 0 && !isWords && /\.([^.]+)$/.exec(name ?? '')?.[1];
   if (member) lines = await linesWith(member);

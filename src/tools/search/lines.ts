@@ -18,7 +18,8 @@ const DEFINES = { before: new RegExp(`${KEYWORD.source}$`), at: new RegExp(`^${K
 
 /**
  * Definitions come first, then other code, then comments and documents, and last the lines that have
- * a name only as part of a longer one. Among equals, the files of the best blocks go first.
+ * a name only as part of a longer one. Among equals, a dotted name as it was written goes
+ * first, and then the files of the best blocks.
  */
 export function inOrder({ hits, text = '', reading, definitions, ranked }: Findings): LineHit[] {
   const isPart = ({ before, after }: LineHit) =>
@@ -29,11 +30,18 @@ export function inOrder({ hits, text = '', reading, definitions, ranked }: Findi
     if (PROSE.file.test(hit.path) || PROSE.line.test(hit.before)) return 2;
     return isDefinition(hit) ? 0 : 1;
   };
+  const isShort = ({ before, after }: LineHit) =>
+    Number(!(before + after).includes(reading.name ?? ''));
   const files = new Set([...definitions, ...ranked, ...hits].map(({ path }) => path));
   const places = new Map([...files].map((path, place) => [path, place]));
   return hits
-    .map((hit) => ({ hit, tier: tierOf(hit), place: places.get(hit.path) ?? 0 }))
-    .sort((a, b) => a.tier - b.tier || a.place - b.place)
+    .map((hit) => ({
+      hit,
+      tier: tierOf(hit),
+      short: isShort(hit),
+      place: places.get(hit.path) ?? 0,
+    }))
+    .sort((a, b) => a.tier - b.tier || a.short - b.short || a.place - b.place)
     .map(({ hit }) => hit);
 }
 
@@ -41,7 +49,9 @@ export function inOrder({ hits, text = '', reading, definitions, ranked }: Findi
 export function areTheAnswer({ hits, text, reading, definitions }: Findings): boolean {
   if (hits.length === 0) return false;
   if (!reading.isWords || definitions.length > 0 || hits.some(isDefinition)) return true;
-  return (text ?? '').split(/\s+/).length >= QUOTATION_WORDS;
+  const isStatement = ({ path, before, after }: LineHit) =>
+    !PROSE.file.test(path) && (before + after).trim().replace(/;$/, '') === text;
+  return hits.some(isStatement) || (text ?? '').split(/\s+/).length >= QUOTATION_WORDS;
 }
 
 export function holds(block: SearchHit, { path, line }: LineHit): boolean {

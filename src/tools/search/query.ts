@@ -34,8 +34,3 @@ export function readingOf(query: string): Reading {
   const name = NAME.test(bare) && !UNSPACED.test(bare) ? bare.replace(/::|#|->/g, '.') : undefined;
   return { isText: true, name, isPattern, isWords, isTopic: /^\p{Ll}+$/u.test(query) };
 }
-
-/** Whether a block's dotted name ends in the one that was asked for. Lower case matches any case. */
-export function isNamed(name: string, wanted: string): boolean {
-  return `.${wanted === wanted.toLowerCase() ? name.toLowerCase() : name}`.endsWith(`.${wanted}`);
-}
