@@ -20,8 +20,8 @@ function explain(error) {
   process.exitCode = 1;
 }
 
-if (!process.getBuiltinModule) {
-  console.error(`agency needs Node 20.19 or later. This is ${process.version}.`);
+if (!process.features.require_module) {
+  console.error(`agency needs Node 20.19, or 22.12 or later. This is ${process.version}.`);
   process.exitCode = 2;
 } else if (existsSync(main)) {
   require(main);

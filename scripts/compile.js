@@ -2,7 +2,6 @@ import { cpSync } from 'node:fs';
 import { createRequire, isBuiltin } from 'node:module';
 import { basename, join } from 'node:path';
 import { build } from 'esbuild';
-import { ENTRY_GROUPS } from './entries.js';
 
 /**
  * Importing one of Node's modules evaluates all of its lazy exports. For `node:http` that alone
@@ -42,16 +41,6 @@ const englishOnly = {
   },
 };
 
-const serverApart = {
-  name: 'server-apart',
-  setup(build) {
-    build.onResolve({ filter: /^\.\/(server\/server|memory\/digest)\.ts$/ }, ({ path }) => ({
-      path: `./${basename(path, '.ts')}.js`,
-      external: true,
-    }));
-  },
-};
-
 const GRAMMARS = 'c-sharp cpp go java javascript php python ruby rust tsx typescript'.split(' ');
 
 /** src/memory/blocks/parser.ts loads each of these when it first meets the language. */
@@ -74,27 +63,40 @@ export async function compile(root, outdir) {
     platform: 'node',
     target: 'node20.19',
     logLevel: 'warning',
-  };
-  // Every command pays for loading the terminal, and one CommonJS file loads fastest.
-  await build({
-    ...common,
-    entryPoints: ['src/main.ts'],
-    format: 'cjs',
-    outExtension: { '.js': '.cjs' },
-    define: { 'import.meta.filename': '__filename', 'import.meta.dirname': '__dirname' },
-    plugins: [serverApart, leanBuiltIns],
-  });
-  // The server has a chunk for each part that it loads on demand.
-  const onDemand = {
-    ...common,
-    format: 'esm',
-    splitting: true,
     external: ['@vscode/ripgrep', 'koffi', 'libsql'],
     loader: { '.yaml': 'text', '.sh': 'text' },
     plugins: [leanBuiltIns, englishOnly],
+  };
+  // One file loads fastest. What it imports on demand is still run only then.
+  await build({
+    ...common,
+    entryPoints: {
+      main: 'src/main.ts',
+      server: 'src/server/server.ts',
+      digest: 'src/memory/digest.ts',
+    },
+    format: 'cjs',
+    outExtension: { '.js': '.cjs' },
+    supported: { 'dynamic-import': false },
+    define: {
+      'import.meta.filename': '__filename',
+      'import.meta.url': '__filename',
+      'import.meta.dirname': '__dirname',
+    },
+  });
+  // What the server starts loads only the chunks that it needs.
+  await build({
+    ...common,
+    entryPoints: {
+      'linux-init': 'src/workspace/sandbox/linux-init.ts',
+      'digest-thread': 'src/memory/digests/digest-thread.ts',
+      'index-thread': 'src/memory/index/threads/index-thread.ts',
+      'parser-thread': 'src/memory/index/threads/parser-thread.ts',
+    },
+    format: 'esm',
+    splitting: true,
     banner: {
       js: 'const require = process.getBuiltinModule("module").createRequire(import.meta.url);',
     },
-  };
-  for (const entryPoints of ENTRY_GROUPS) await build({ ...onDemand, entryPoints });
+  });
 }

@@ -58,7 +58,7 @@ if (isCheckout) {
   );
   await unlessCurrent(
     'dist/.built',
-    ['package-lock.json', 'scripts/compile.js', 'scripts/entries.js', ...sources.sort()],
+    ['package-lock.json', 'scripts/compile.js', ...sources.sort()],
     build,
   );
 } else {

@@ -1,3 +1,4 @@
+import { readdirSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { freshLab, never, testedBy } from '../support/lab.js';
@@ -134,6 +135,21 @@ test('doctor names each problem, even one in the config that the server starts w
     { name: 'search', status: 'ok' },
     { name: 'tests', status: 'ok', detail: expect.stringContaining('make check') },
   ]);
+});
+
+test('the server keeps its compiled code for the next start, and replaces a damaged copy', async () => {
+  const own = freshLab();
+  const folder = join(own.state, 'compiled');
+  const restart = async () => {
+    expect((await own.agency(['server', 'status'])).code).toBe(0);
+    await own.agency(['server', 'stop']);
+    await expect.poll(() => String(readdirSync(folder))).toMatch(/^v[^,]+$/);
+    return join(folder, readdirSync(folder)[0]);
+  };
+  const file = await restart();
+  truncateSync(file, 1000);
+  await restart();
+  await expect.poll(() => statSync(file).size).toBeGreaterThan(1000);
 });
 
 test('control codes from a model or a goal reach no terminal', async () => {
