@@ -258,6 +258,18 @@ test("Rust's should-panic case is one failure, and its compiler's labels are all
   ]);
 });
 
+test("another runner's numbered failure is not taken for Mocha's", () => {
+  const log = '  1) test adds (CartTest)\n     stacktrace:\n       cart.exs:4\n\n  3 passing (5ms)';
+  expect(read(log)).toMatchObject({ failures: [], verdict: 'unknown' });
+});
+
+test("Maven's crashed JVM is a failure of the class that was under way", () => {
+  const crash = '[ERROR] Crashed tests:\n[ERROR] app.BTest\n[ERROR] \tat a.B.c(B.java:1)\n';
+  expect(read(`[INFO] BUILD FAILURE\n${crash}${crash}`).failures).toMatchObject([
+    { name: 'app.BTest' },
+  ]);
+});
+
 test('a run that stops short of its plan has failed', () => {
   const results = lines(5, (i) => `ok ${i} works`);
   expect(read(`1..5\n${results}`).text).toMatch(/^PASSED. tap: 5 run/);
@@ -357,9 +369,23 @@ describe('a CI log', () => {
     expect(text).not.toContain('removed');
   });
 
-  test('lists its failures if they are too long to quote', () => {
+  test('quotes a failing case with its trace, rather than the frames of the build tool', () => {
+    const trace = lines(8, (i) => `    at app.Cart.${word(i)}(Cart.java:${i})`);
+    const failure = `app.CartTest > adds FAILED\n    java.lang.AssertionError: 3\n${trace}`;
+    const frames = lines(90, (i) => `\tat org.gradle.api.${word(i)}(Task.java:${i})`);
+    const others = lines(200, (i) => `app.CartTest > ${word(i)} SKIPPED`);
+    const log = `# FAIL:  0\n${others}\n${failure}\n${others}\n* What went wrong:\nBUILD FAILED\n${frames}`;
+    const { text } = read(job(log));
+    expect(text).toContain(failure);
+    expect(text).not.toContain('# FAIL:  0');
+  });
+
+  test('lists the failures that it has no room to quote', () => {
     const { text, failures } = read(job(output('pytest')));
-    for (const { name } of failures) expect(text).toContain(name);
+    for (const { name, message } of failures) {
+      expect(text).toContain(name.split('::').at(-1));
+      expect(text).toContain(message.split('\n')[0]);
+    }
     expect([failures.length, countTokens(text) <= 600]).toEqual([4, true]);
   });
 });

@@ -308,6 +308,27 @@ test.each([
   expect((await outlineOf(path, text)).summary).toBe(summary);
 });
 
+test.each([
+  [
+    'a.rb',
+    'class A\n  def a\n    <<~SQL\n  end\n    SQL\n  end\n  def b\n  end\nend',
+    'A 9, A.a 5, A.b 2',
+  ],
+  ['a.php', "<?php\nfunction a() {\n  $s = 'a\n}\n';\n}\nfunction b() {\n}", 'a 5, b 2'],
+  ['a.py', 'def a():\n  x = \'"\'\n  t = """a\ndef no(): "\n"""\ndef b():\n  pass', 'a 5, b 2'],
+  ['a.rs', 'fn a() {\n    if x {\n    y();\n}\n    z();\n}\nfn b() {\n}', 'a 6, b 2'],
+  ['a.sh', 'a() {\n  cat <<EOF\nno() {\nEOF\n}\nb() {\n}', 'a 5, b 2'],
+  ['a.kt', 'fun a() {\n  val s = """\nfun no() {\n"""\n}\nfun b() {\n}', 'a 5, b 2'],
+  ['a.toml', '[a]\nx = """\n[no]\n"""\n[b]\ny = 1', 'a 4, b 2'],
+  ['a.md', '# a\n<!--\n# no\n-->\n# b\ntext', 'a 4, b 2'],
+])('ends no block in %s at what only looks like its end', async (path, text, expected) => {
+  const { blocks } = await outlineOf(path, text);
+  const named = blocks.filter(({ name }) => name);
+  expect(named.map(({ name, start, end }) => `${name} ${end - start + 1}`).join(', ')).toBe(
+    expected,
+  );
+});
+
 describe('a file that cannot be parsed', () => {
   test('keeps the functions after one that lacks its closing brace', async () => {
     const text =

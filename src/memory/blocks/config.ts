@@ -1,5 +1,6 @@
 import { type Definition, signatureOf } from './definition.ts';
 import { type Layout, readIndented } from './indented.ts';
+import { withoutQuoted } from './quoted.ts';
 
 /** Up to this length, a section is read as a whole. */
 const SHORT_SECTION = 30;
@@ -33,7 +34,7 @@ function withBodies(sections: Definition[]): Definition[] {
 /** TOML and INI. */
 export function readTables(lines: readonly string[]): Definition[] {
   const tables: Definition[] = [];
-  for (const [at, line] of lines.entries()) {
+  for (const [at, line] of withoutQuoted(lines).entries()) {
     const name = /^\[\[?([^[\],]+)\]\]?\s*(?:[#;]|$)/.exec(line)?.[1]?.trim();
     const current = tables.at(-1);
     if (name) {

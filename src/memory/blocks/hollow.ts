@@ -53,9 +53,25 @@ function bodyAfter(lines: readonly string[], head: number, outer: number) {
   return first < 0 ? undefined : { first, last, next, indent };
 }
 
-/** Whether a string, a comment or a list may run on past the end of `body`, which then is not its end. */
+/** Strings and comments that end where they should, and Rust's lifetimes. */
+const CLOSED = [
+  /"""[\s\S]*?"""|'''[\s\S]*?'''|`(?:[^`\\]|\\[\s\S])*`|r#"[\s\S]*?"#/,
+  /"(?!"")(?:[^"\\\n]|\\.)*"|(?<=[&<])'\w+\b(?!')|'(?!'')(?:[^'\\\n]|\\.)*'/,
+  /\/\*[\s\S]*?\*\/|\/\/.*|#\s.*/,
+];
+/** What begins a string, a comment or a heredoc. */
+const OPENING = /["'`]|r#"|\/\*|<<[<~-]?['"]?[A-Z_]|<<[<~]/;
+const PIECE = new RegExp(
+  `${CLOSED.map(({ source }) => source).join('|')}|(${OPENING.source})|([([{])|([)\\]}])`,
+  'g',
+);
+
+/** Whether a string, a comment or a bracket may run on past the end of `body`, which then is not its end. */
 function leavesOpen(body: string): boolean {
-  const count = (mark: string) => body.split(mark).length - 1;
-  if (['"', '`', "'''"].some((quote) => count(quote) % 2 === 1)) return true;
-  return /[([,\\]/.test(body.slice(-1)) || body.lastIndexOf('/*') > body.lastIndexOf('*/');
+  let depth = 0;
+  for (const [, opening, left, right] of body.matchAll(PIECE)) {
+    if (opening) return true;
+    depth += left ? 1 : right ? -1 : 0;
+  }
+  return depth !== 0 || /[,\\]/.test(body.slice(-1));
 }

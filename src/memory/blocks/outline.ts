@@ -5,6 +5,7 @@ import { blocksOf } from './cover.ts';
 import { readIndented } from './indented.ts';
 import { type Language, languageOf } from './languages.ts';
 import { PLAIN } from './plain.ts';
+import { withoutQuoted } from './quoted.ts';
 
 /** A function, class, method, or section of a document or of config. */
 export interface Block {
@@ -44,7 +45,11 @@ export async function outlineOf(path: string, text: string): Promise<Outline> {
     language.syntax && parsable
       ? await (await import('./syntax.ts')).readSyntax(lines, ...language.syntax)
       : language.read?.(lines);
-  const blocks = blocksOf(lines, parsed ?? readIndented(lines, PLAIN), language.comment);
+  const blocks = blocksOf(
+    lines,
+    parsed ?? readIndented(withoutQuoted(lines), PLAIN),
+    language.comment,
+  );
   return { language: language.name, summary: summaryOf(lines, blocks, language), blocks };
 }
 

@@ -14,11 +14,16 @@ export function readMarkdown(lines: readonly string[]): Definition[] {
   const headings: Heading[] = [];
   const afterFrontMatter = lines[0] === '---' ? lines.indexOf('---', 1) + 1 : 0;
   let fence: string | undefined;
+  let commented = false;
   for (let at = afterFrontMatter; at < lines.length; at++) {
     const line = lines[at] ?? '';
     const [, marks, info] = /^\s*(`{3,}(?!`)|~{3,}(?!~))([^`]*)$/.exec(line) ?? [];
     if (fence) {
       if (marks?.startsWith(fence) && !info?.trim()) fence = undefined;
+      continue;
+    }
+    if (commented || line.startsWith('<!--')) {
+      commented = !line.includes('-->');
       continue;
     }
     fence = marks;

@@ -3,15 +3,17 @@ import { isForeignFrame } from './frames.ts';
 import { shapeOf } from './signs.ts';
 import { CI_MARK, failedSteps } from './steps.ts';
 import { tokensIn } from './tokens.ts';
-import { isRoutine, WORTH, worthOf } from './worth.ts';
+import { isRoutine, TAG, WORTH, worthOf } from './worth.ts';
 
 // The numbers here and in worth.ts are tuned on labelled logs: see docs/digests.md.
 
 /** Over how many tokens worth fades to a third: after a sign, before it, and before a step's end. */
-const REACH = { after: 300, before: 120, beforeEnd: 500 };
+const REACH = { after: 300, before: 160, beforeEnd: 300 };
 /** How much further it fades at each of these. */
-const BREAK = { dullLine: 0.15, foreignFrame: 0.2, paragraph: 0.15, indentedParagraph: 0.05 };
-const END_WORTH = 5;
+const BREAK = { dullLine: 0.15, foreignFrame: 0.2, paragraph: 0.15 };
+const END_WORTH = 3;
+/** What is left of the heat of a line that is routine, or only repeats others. */
+const DULLNESS = { routine: 0.1, repeated: 0.5 };
 /** Later steps often fail only because the first has. */
 const STEP_WEIGHT = { first: 1, later: 0.7, passed: 0.09 };
 /** A line is dull if more than this many differ from it only in their numbers. */
@@ -33,6 +35,8 @@ interface Signed extends Row {
   /** By itself, and in its place. */
   own: number;
   worth: number;
+  routine: boolean;
+  foreign: boolean;
   indented: boolean;
   afterBlank: boolean;
   step?: { weight: number; last: number };
@@ -44,29 +48,33 @@ export function heatOf(lines: readonly string[]): Row[] {
   rescale(rows);
   let after = 0;
   for (const [place, row] of rows.entries()) {
-    const { tokens, indented, afterBlank, dull, worth, step } = row;
+    const { tokens, indented, afterBlank, worth, step } = row;
     if (step !== rows[place - 1]?.step) after = 0;
-    const paragraph = indented ? BREAK.indentedParagraph : BREAK.paragraph;
-    const foreign = isForeignFrame(lines[row.index] ?? '') ? BREAK.foreignFrame : 0;
-    const breaks = foreign + (dull ? BREAK.dullLine : 0) + (afterBlank ? paragraph : 0);
+    const paragraph = afterBlank && !indented ? BREAK.paragraph : 0;
+    const breaks = paragraph + fadeAt(row);
     // What is indented belongs to the line above it.
     after *= Math.exp(-(indented ? tokens / 2 : tokens) / REACH.after - breaks);
-    after = Math.max(after, worth) + Math.min(after, worth) / 10;
+    after = Math.max(after, worth);
     row.heat = after;
   }
 
   let [before, beforeEnd] = [0, 0];
   for (const row of rows.toReversed()) {
-    const { index, tokens, afterBlank, dull, worth, step } = row;
-    before *= Math.exp(-(tokens + 2) / REACH.before - (dull ? BREAK.dullLine : 0));
+    const { index, tokens, afterBlank, dull, routine, worth, step } = row;
+    before *= Math.exp(-(tokens + 2) / REACH.before - fadeAt(row));
     beforeEnd *= Math.exp(-(tokens + 2) / REACH.beforeEnd);
     if (index === step?.last) beforeEnd = END_WORTH * step.weight;
-    row.heat = (Math.max(row.heat, before) + beforeEnd) * (dull ? 0.2 : 1) * (step ? 1 : 0.3);
+    row.heat = Math.max(row.heat, before) + beforeEnd;
+    if (dull) row.heat *= routine ? DULLNESS.routine : DULLNESS.repeated;
     // That a step failed, and with what code, is always told.
     if (index === step?.last && step.weight === STEP_WEIGHT.first) row.heat = Infinity;
-    before = Math.max(before, 0.8 * worth) * Math.exp(afterBlank ? -BREAK.paragraph : 0);
+    before = Math.max(before, worth) * Math.exp(afterBlank ? -BREAK.paragraph : 0);
   }
   return rows;
+}
+
+function fadeAt({ dull, foreign }: Signed): number {
+  return (dull ? BREAK.dullLine : 0) + (foreign ? BREAK.foreignFrame : 0);
 }
 
 /**
@@ -79,7 +87,7 @@ function rescale(rows: Signed[]): void {
     for (const row of alike) row.worth *= COMMON_SIGN / alike.length;
   }
   const best = rows.reduce((most, { worth }) => Math.max(most, worth), 0);
-  const factor = best >= WORTH.alarming / 2 ? Math.max(1, (3 * END_WORTH) / best) : 1;
+  const factor = best >= WORTH.alarming / 2 ? Math.max(1, (5 * END_WORTH) / best) : 1;
   for (const row of rows) row.worth *= factor;
 }
 
@@ -103,7 +111,7 @@ function rowsOf(lines: readonly string[]): Signed[] {
     const own = shape.routine ? 0 : worthOf(line);
     const grave = own >= WORTH.grave && step !== undefined;
     // The first of several failures is told in full, rather than the titles of all.
-    const novelty = nth ** -1.5 * shape.count ** -0.15 * (grave ? (++graveSoFar) ** -0.5 : 1);
+    const novelty = nth ** -1.5 * (grave ? (++graveSoFar) ** -0.5 : 1);
     const weight = step
       ? step.weight * (1 + 2 / (1 + (step.last - index) / 50))
       : STEP_WEIGHT.passed;
@@ -116,7 +124,9 @@ function rowsOf(lines: readonly string[]): Signed[] {
       worth: own * novelty * weight,
       tokens: nth === 1 || nth > DULL_REPEATS ? shape.tokens : tokensIn(line),
       dull: shape.routine || shape.count > DULL_REPEATS,
-      indented: /^\s/.test(line),
+      routine: shape.routine,
+      foreign: isForeignFrame(line.replace(TAG, '')),
+      indented: /^\s/.test(line.replace(TAG, '')),
       afterBlank: lines[index - 1] === '',
     };
   });

@@ -8,11 +8,12 @@ import {
   isFailure,
   LOG_LEVEL,
   PASS,
+  withoutZeros,
 } from './signs.ts';
 
 /** How the tools of many languages begin to tell of one failure. */
 const CASE_TITLE =
-  /^\s*(?:\d+\) \S|● |_{3,} \S.* _{3,}$|---- .* ----$)|^\s*(?:Failures?|Errors?|Failed tests|Failing tests|Offenses):$|^\s*(?:not ok |(?:--- )?FAIL:|(?:FAIL|ERROR)(?::| in) \S+ ?\(|#? *Failed test|(?:Test|Assertion) Failed: |\* What went wrong|CMake Error|\*\* \(\w|rake aborted!|! \w+ Error|(?:PHP )?(?:Fatal|Parse) error)|\[FAIL\]/;
+  /^\s*(?:\d+\) \S|● |_{3,} \S.* _{3,}$|---- .* ----$)|^\s*(?:Failures?|Errors?|Failed tests|Failing tests|Offenses):$|^\s*(?:not ok |(?:--- )?FAIL:|(?:FAIL|ERROR)(?::| in) \S+ ?\(|#? *Failed test|(?:Test|Assertion) Failed: |\* What went wrong|CMake Error|\*\* \(\w|rake aborted!|! \w+ Error|(?:PHP )?(?:Fatal|Parse) error)|\[FAIL\]|\*\*\* FAILED \*\*\*| > .* FAILED$/;
 const COMPLAINT =
   /[:(]\d+\b.{0,12}\b(?:error|fatal)\b|(?:\berror\b|❌).{0,200}\w\.\w+[:(]\d+|^\s*\d+:\d+\s+(?:error|✖)/i;
 const STRONG_WORD = /(?:error|exception|\bfatal|\bfailure)\b/i;
@@ -26,6 +27,10 @@ const PROGRESS =
 /** What build tools say after any failure. */
 const EPILOGUE =
   /^npm (?:ERR!|error)|^make.*(?:Leaving|Entering) directory|^\[ERROR\]\s*(?:$|To see|Re-run|For more|\[Help|After corr|-> \[Help)|^info Visit|^Done\. Your build|^\[INFO\] .*(?:SUCCESS|SKIPPED)/;
+
+const FRAME_WORTH = 0.25;
+/** What build tools such as sbt and Maven put before each line that they pass on. */
+export const TAG = /^\[[A-Za-z]{4,7}\] /;
 
 /** How surely each sign marks the place where a log explains its failure. They add up. */
 const SIGNS: [shows: (line: string) => boolean, worth: number][] = [
@@ -41,7 +46,7 @@ const SIGNS: [shows: (line: string) => boolean, worth: number][] = [
   [(line) => line.startsWith('@@ '), 1],
   [(line) => TROUBLE.test(line), 0.5],
   [isFailure, 0.4],
-  [(line) => isFrame(line) || PLACE.test(line), 0.25],
+  [(line) => PLACE.test(line), FRAME_WORTH],
 ];
 
 /** From the first, a line is taken to speak of a failure, and from the second to begin one. */
@@ -54,7 +59,9 @@ export function isRoutine(line: string): boolean {
 /** What a line says by itself of a failure's cause. */
 export function worthOf(line: string): number {
   if (isRoutine(line) || FAILED_STEP.test(line)) return 0;
-  const worth = SIGNS.reduce((sum, [shows, more]) => sum + (shows(line) ? more : 0), 0);
+  if (isFrame(line.replace(TAG, ''))) return FRAME_WORTH;
+  const said = withoutZeros(line);
+  const worth = SIGNS.reduce((sum, [shows, more]) => sum + (shows(said) ? more : 0), 0);
   return WARNING.test(line) ? worth / 2 : worth;
 }
 

@@ -73,6 +73,7 @@ export const mocha: Format = {
     const findings: Finding[] = [];
     // Other runners number their failures too.
     const first = log.lines.findIndex((line) => MOCHA_FAILING.test(line));
+    if (first < 0 && log.lines.some((line) => /^ {2}\d+ passing /.test(line))) return [];
     for (let at = first + 1; at < log.lines.length; at++) {
       const title = titleAt(log, at);
       if (!title) continue;

@@ -1,5 +1,6 @@
-import type { Format } from '../format.ts';
+import type { Finding, Format } from '../format.ts';
 import { isFrame, stackDetail } from '../frames.ts';
+import type { Unread } from '../unread.ts';
 
 const LEVEL = /^\[(?:INFO|WARNING|ERROR)\]/;
 
@@ -23,6 +24,17 @@ export const maven: Format = {
     // The results repeat each failure in short.
     const results = /^\[ERROR\] (?:Failures|Errors):$|^(?:Failed tests|Tests in error):/;
     if (findings.length > 0) log.takeBlocks(results, (line) => /^\[INFO\]|Tests run: /.test(line));
-    return findings;
+    return [...findings, ...crashedIn(log)];
   },
 };
+
+/** The classes under way when the JVM died. Maven names them again in its own stack trace. */
+function crashedIn(log: Unread): Finding[] {
+  const lists = log.takeBlocks(
+    /^\[ERROR\] Crashed tests:$/,
+    (line) => !/^\[ERROR\] \S+$/.test(line),
+  );
+  const [{ at = 0, body = [] } = {}] = lists;
+  const message = ['The forked VM crashed, or System.exit was called.'];
+  return body.map((line) => ({ name: line.replace(LEVEL, '').trim(), at, message, places: [] }));
+}
