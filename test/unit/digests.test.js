@@ -461,6 +461,11 @@ test('short output stays whole, less its colours and progress bars', () => {
   });
 });
 
+test('a flood keeps the details of a failure that ends its first lines', () => {
+  const log = lines(101_000, (i) => (i === 50_000 ? 'panic: lost\n  why' : 'ok'));
+  expect(String(withinLineLimit(Buffer.from(log)))).toContain('panic: lost\n  why\n');
+});
+
 test('a flood keeps the failure in its middle, with the number of its line', () => {
   const log = lines(160_000, (i) => (i === 80_000 ? 'not ok 1 - lost\n  why' : 'ok 1 - no error'));
   expect(String(withinLineLimit(Buffer.from(log))).split('\n').length).toBeLessThan(101_000);

@@ -116,7 +116,7 @@ describe('a large file', () => {
     await read({ symbol: 'User' });
     expect(await call('write_file', replace)).toContain('you have not read all of a.js');
     await call('edit_file', { edits: [{ old: 'class User', new: 'class Member' }] });
-    expect(await call('write_file', replace)).toContain('Nothing was written');
+    expect(await call('write_file', replace)).toMatch(/Nothing was written.*line_range "1-"/);
     expect(readFileSync(join(root, 'a.js'), 'utf8')).toBe(
       LARGE.replace('class User', 'class Member'),
     );

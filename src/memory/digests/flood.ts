@@ -21,8 +21,10 @@ export interface Thinned {
 
 /** Of a flood, keeps the first and last lines, and those around the failures between them. */
 export function thinned(log: Buffer): Thinned {
-  let [head, tail] = [0, log.length];
+  let [head, tail, searched] = [0, log.length, 0];
   for (let lines = 0; lines < LINES_AT_EACH_END; lines++) {
+    // A failure at the end of the first lines has its details after them.
+    if (lines === LINES_AT_EACH_END - AROUND.after) searched = head;
     head = log.indexOf(NEWLINE, head) + 1;
     tail = log.lastIndexOf(NEWLINE, tail - 1);
     if (head === 0 || head >= tail) return { log, numberOf: (index) => index + 1 };
@@ -31,9 +33,9 @@ export function thinned(log: Buffer): Thinned {
   const parts = [log.subarray(0, head)];
   const gaps: { index: number; hidden: number }[] = [];
   let [done, index, hidden] = [head, LINES_AT_EACH_END, 0];
-  const kept = failuresIn(log.subarray(head, tail + 1)).map(([from, to]) => [
-    head + from,
-    head + to,
+  const kept = failuresIn(log.subarray(searched, tail + 1)).map(([from, to]) => [
+    searched + from,
+    searched + to,
   ]);
   for (const [from = 0, to = 0] of [...kept, [tail + 1, log.length]]) {
     if (from > done) {

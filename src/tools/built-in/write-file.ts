@@ -29,8 +29,12 @@ export const writeFile = defineTool({
     const target = await openTarget(path, context);
     const { location, before } = target;
     const shared = before && location.zone !== 'scratch';
-    if (shared && holdsUnseenChanges(before, location.path, context)) throw conflictIn(path);
-    if (shared && before.content.length > LARGE_FILE) {
+    const large = shared && before.content.length > LARGE_FILE;
+    if (shared && holdsUnseenChanges(before, location.path, context)) {
+      // A plain read of a large file gives its outline, which would not do.
+      throw conflictIn(path, large ? 'line_range "1-"' : 'it');
+    }
+    if (large) {
       demandRead(path, linesRead(context.seen.get(location.path), before.version.hash));
     }
 

@@ -30,9 +30,9 @@ export interface Write {
   known: boolean;
 }
 
-export function conflictIn(path: string): Error {
+export function conflictIn(path: string, part = 'it'): Error {
   return new Error(
-    `Conflict: ${path} has changed since you saw it. Nothing was written. Read it first.`,
+    `Conflict: ${path} has changed since you saw it. Nothing was written. Read ${part} first.`,
   );
 }
 
