@@ -1,4 +1,5 @@
 // How fast the index is, through a real server, beside semble. docs/search.md has the method.
+// It imports the source, so it needs Node 24.
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -7,9 +8,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { git, queryCases } from './labels.js';
 import { median } from './measure.js';
+import { timesInIndex } from './search-index.js';
 import { Server, timed } from './search-server.js';
 
-const USAGE = `Usage: node bench/search.js small|large FOLDER_OF_CLONES --model FOLDER [--python PATH]
+const USAGE = `Usage: node --experimental-transform-types bench/search.js small|large FOLDER_OF_CLONES --model FOLDER [--python PATH]
   small     The twelve repositories with labelled queries
   large     sympy and astropy in one folder
   --model   A model2vec folder, for both
@@ -57,6 +59,14 @@ function search(directory, query) {
   return server.call('index.search', { directory, query });
 }
 
+function thrice(queries) {
+  return [...queries, ...queries, ...queries];
+}
+
+async function inIndex(directory, queries) {
+  return { 'query in index': median(await timesInIndex(directory, model, thrice(queries))) };
+}
+
 function rounded(row) {
   const round = (value) => +value.toFixed(value < 10 ? 1 : 0);
   return Object.fromEntries(Object.entries(row).map(([name, value]) => [name, round(value)]));
@@ -70,7 +80,7 @@ async function ours(directory, queries) {
     if (status.vectors.state !== 'ready') throw new Error(status.vectors.fault);
   });
   const times = [];
-  for (const query of [...queries, ...queries, ...queries]) {
+  for (const query of thrice(queries)) {
     times.push(await timed(() => search(directory, query)));
   }
   const command = await timed(() => server.command(['search', queries[0]], directory));
@@ -105,6 +115,7 @@ async function small() {
     const queries = each.queries.map(({ text }) => text);
     rows[each.name] = rounded({
       ...(await ours(directory, queries)),
+      ...(await inIndex(directory, queries)),
       ...(await semble(directory, queries)),
     });
   }
@@ -141,7 +152,14 @@ async function large() {
   figures['words after a restart'] = await timed(() => search(directory, QUESTIONS[0]));
   const { files, lines, blocks } = await server.call('index.build', { directory });
   console.table(
-    rounded({ files, lines, blocks, ...figures, ...(await semble(directory, QUESTIONS)) }),
+    rounded({
+      files,
+      lines,
+      blocks,
+      ...figures,
+      ...(await inIndex(directory, QUESTIONS)),
+      ...(await semble(directory, QUESTIONS)),
+    }),
   );
 }
 

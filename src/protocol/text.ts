@@ -46,6 +46,11 @@ export function untilTrusted(settings: readonly string[]): string {
   return `Until you run \`agency trust\`, commands cannot: ${settings.join('; ')}`;
 }
 
+/** A path for a list that has one on each line. */
+export function onOneLine(path: string): string {
+  return /[\r\n]/.test(path) ? JSON.stringify(path) : path;
+}
+
 export function shortId(id: string): string {
   return id.slice(0, 8);
 }

@@ -7,7 +7,7 @@ test('search and index cover the current folder, and need no model or config', a
   const root = lab.project({
     'src/retry.py': 'def wait_before_retry(n):\n    """Backs off after a failure."""\n',
     'src/client.py': 'def send():\n    wait_before_retry(1)  # \x1b[2J\n',
-    'other.py': 'wait_before_retry(2)\n',
+    'oth\ner.py': 'wait_before_retry(2)\n',
   });
   const cwd = join(commitAll(root), 'src');
   const search = (args, options) => lab.agency(['search', ...args], { cwd, ...options });
@@ -25,7 +25,7 @@ test('search and index cover the current folder, and need no model or config', a
     lab.agency(['index'], { cwd }),
   ]);
   expect([given, piped].map(({ json }) => json[0].path)).toEqual(['retry.py', 'retry.py']);
-  expect(pattern.stdout).toMatch(/^\.\.\/other\.py:1-1\n.*\nLeft out: 1 matching line\./);
+  expect(pattern.stdout).toMatch(/^"\.\.\/oth\\ner\.py":1-1\n.*\nLeft out: 1 matching line\./);
   expect(mistyped).toMatchObject({ code: 2, stderr: expect.stringContaining('no option --limt') });
   expect(index).toMatchObject({
     code: 0,

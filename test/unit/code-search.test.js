@@ -68,6 +68,7 @@ test('a query is sought as text, or else as a pattern, with smart case', async (
     ['^GET.*E$', 'f\n 2: GETNAME'],
     ['a[0]', expect.stringMatching(/^f\n 1: .*\n\[Found as text/)],
     ['absent(', 'No match in 1 file.'],
+    ['a\\nb', expect.stringMatching(/: a match cannot span lines$/)],
     ['absent[', expect.stringContaining('no regular expression: unclosed character class')],
   ]) {
     expect.soft(await search(query), query).toEqual(output);

@@ -1,7 +1,7 @@
 import { AgencyError } from '../../protocol/errors.ts';
 import type { SearchHit } from '../../protocol/index-methods.ts';
 import type { Output } from '../../protocol/methods.ts';
-import { clip, listed, plural } from '../../protocol/text.ts';
+import { clip, listed, onOneLine, plural } from '../../protocol/text.ts';
 import { type Context, currentFolder, report, wantsJson } from '../context.ts';
 import { describeProgress, describeStatus } from '../index-status.ts';
 import { wholeNumber } from '../options.ts';
@@ -75,7 +75,7 @@ function list(
   if (hits.length === 0) say('Nothing was found.');
   else if (lines === 0 && /^[\w$]+$/.test(query)) say('No line holds that. Nearest:', 'warning');
   for (const hit of hits) {
-    say(`${hit.path}:${hit.start_line}-${hit.end_line}  ${hit.name}`.trimEnd());
+    say(`${onOneLine(hit.path)}:${hit.start_line}-${hit.end_line}  ${hit.name}`.trimEnd());
     for (const detail of detailsOf(hit)) say(`  ${detail}`, 'quiet');
   }
   if (lines > lines_shown) {

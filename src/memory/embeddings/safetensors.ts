@@ -67,8 +67,11 @@ export class Safetensors {
     const row = (index: number) => {
       if (!(index >= 0 && index < rows)) throw this.#damage(`${key} has no row ${index}`);
       const bytes = this.#read(from + index * width * size, width * size);
-      const numbers = new Float32Array(width).map((_, at) => numberAt(bytes, at * size));
-      if (!numbers.every(Number.isFinite)) throw this.#damage(`${key} holds what is no number`);
+      const numbers = new Float32Array(width);
+      for (let at = 0; at < width; at++) {
+        numbers[at] = numberAt(bytes, at * size);
+        if (!Number.isFinite(numbers[at])) throw this.#damage(`${key} holds what is no number`);
+      }
       return numbers;
     };
     return { shape, row };

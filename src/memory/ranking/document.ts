@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { Block, Outline } from '../blocks/outline.ts';
 import { splitLines } from '../lines.ts';
 import { ownersOf } from './owners.ts';
-import { entryOf, FIELD, type Postings, postingsOf } from './postings.ts';
+import { entryOf, FIELD, type Postings, postingsOf, sieveOf } from './postings.ts';
 import { type Role, rolesOf } from './roles.ts';
 import { exactTermOf, forEachTerm, partsOf, wholeTermOf } from './terms.ts';
 
@@ -14,6 +14,7 @@ export interface Document {
   roles: Role[];
   /** The path counts as one more block, after the last: the file's name, with folders for text. */
   postings: Postings;
+  sieve: Uint8Array;
   /** How many words each block's name has. */
   nameLengths: Uint8Array;
   /** How many terms each block has, without the blocks that it holds. */
@@ -66,11 +67,13 @@ export function documentOf(path: string, text: string, outline: Outline): Docume
     if (declared) define(owner, declared[1] ?? declared[2]);
   });
 
+  const postings = postingsOf(occurrences);
   return {
     path,
     outline,
     roles: rolesOf(path, text),
-    postings: postingsOf(occurrences),
+    postings,
+    sieve: sieveOf(postings),
     nameLengths: new Uint8Array(names.map((name) => Math.min(0xff, wordsIn(name)))),
     lengths,
     length: lengths.reduce((sum, each) => sum + each, 0),

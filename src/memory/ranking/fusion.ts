@@ -29,10 +29,13 @@ const ANSWERED = 0.75;
 const UNNAMED = 0.8;
 /** Each further hit in a file is worth so much of the one before. */
 const REPEATED = 0.5;
+/** Sums that are taken in another order differ in their last digits. */
+const ROUNDING = 1 + 1e-9;
 
 function largest(values: ArrayLike<number>): number {
   let most = 0;
-  for (let at = 0; at < values.length; at++) most = Math.max(most, values[at] as number);
+  for (let at = 0; at < values.length; at++)
+    if ((values[at] as number) > most) most = values[at] as number;
   return most;
 }
 
@@ -91,12 +94,29 @@ function first<Item extends Omit<Ranked, 'block'>>(items: Item[], limit: number)
   return items.sort((a, b) => b.score - a.score || byPath(a, b)).slice(0, limit);
 }
 
+/** No block of the file scores more, since none is better than the best in each respect. */
+function ceilingOf({ prior, words, cosines, referents }: Evidence, scales: typeof WORTH): number {
+  const named = referents.reduce((sum, { fit }) => sum + fit, 0);
+  const worded = scales.file * words.file + scales.block * largest(words.blocks);
+  return ROUNDING * prior * (worded + scales.meaning * largest(cosines) + scales.exact * named);
+}
+
 export function bestOf(all: readonly Evidence[], question: Question, limit: number): Ranked[] {
   const scales = scalesOf(all, question);
-  const files = all
-    .filter(({ words, cosines, referents }) => words.file + cosines.length + referents.length > 0)
-    .map((each) => scoresOf(each, scales))
-    .filter(({ score }) => score > 0);
-  const hits = first(files, limit).flatMap((file) => hitsIn(file, limit));
+  const candidates = all.filter(
+    ({ words, cosines, referents }) => words.file + cosines.length + referents.length > 0,
+  );
+  const ceilings = Float64Array.from(candidates.map((each) => ceilingOf(each, scales)));
+  const scoredFrom = (least: number) =>
+    first(
+      candidates
+        .filter((_, at) => (ceilings[at] as number) >= least)
+        .map((each) => scoresOf(each, scales))
+        .filter(({ score }) => score > 0),
+      limit,
+    );
+  // The files with the highest ceilings set a bar, and only those that could reach it are scored.
+  const bar = scoredFrom(ceilings.toSorted().at(-limit) ?? 0)[limit - 1]?.score ?? 0;
+  const hits = scoredFrom(bar).flatMap((file) => hitsIn(file, limit));
   return first(hits, limit);
 }

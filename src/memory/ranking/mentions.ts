@@ -1,7 +1,7 @@
 import type { Block } from '../blocks/outline.ts';
 import type { Census } from './census.ts';
 import type { Document } from './document.ts';
-import { blockOf, FIELD, placeOf } from './postings.ts';
+import { blockOf, FIELD, mayHave, placeOf } from './postings.ts';
 import type { Mention } from './question.ts';
 import { exactTermOf, type Term, wholeTermOf } from './terms.ts';
 
@@ -36,7 +36,8 @@ function fitOf(block: Block, path: string, holder: string | undefined): number {
 function definitionsOf(term: Term, holder: string | undefined, documents: readonly Document[]) {
   const found: Referent[] = [];
   for (const document of documents) {
-    const { postings, outline, path } = document;
+    const { postings, sieve, outline, path } = document;
+    if (!mayHave(sieve, term)) continue;
     for (let at = placeOf(postings, term); postings[at + 1] === term; at += 2) {
       const entry = postings[at] as number;
       const block = entry & FIELD.definition && outline.blocks[blockOf(entry)];

@@ -60,3 +60,17 @@ export function forEachRun(postings: Postings, visit: (term: Term, entries: numb
     start = end;
   }
 }
+
+/** A bit for each term, which some share. It is small, and so far quicker to ask than the postings. */
+export function sieveOf(postings: Postings): Uint8Array {
+  const sieve = new Uint8Array(2 ** Math.ceil(Math.log2(1 + postings.length / 4)));
+  forEachRun(postings, (term) => {
+    const at = (term >>> 3) & (sieve.length - 1);
+    sieve[at] = (sieve[at] as number) | (1 << (term & 7));
+  });
+  return sieve;
+}
+
+export function mayHave(sieve: Uint8Array, term: Term): boolean {
+  return ((sieve[(term >>> 3) & (sieve.length - 1)] as number) & (1 << (term & 7))) !== 0;
+}

@@ -1,7 +1,7 @@
 import { type LineHit, MAX_HITS } from '../../memory/matches.ts';
 import { groupBy } from '../../protocol/groups.ts';
 import type { SearchHit } from '../../protocol/index-methods.ts';
-import { clip, listed, plural } from '../../protocol/text.ts';
+import { clip, listed, onOneLine, plural } from '../../protocol/text.ts';
 import type { ToolResult } from '../../protocol/tools.ts';
 import type { Findings } from './hybrid.ts';
 import { areTheAnswer, excerpt, holds, inOrder } from './lines.ts';
@@ -50,7 +50,7 @@ function isHeadOf(block: SearchHit, hit: LineHit): boolean {
 
 function describe({ path, start_line, end_line, name }: SearchHit, details: string[]): string {
   const detail = details.filter(Boolean).map((text) => clip(text, DETAIL_CHARACTERS));
-  const head = `${nameOf(path)}:${start_line}-${end_line} ${name}`.trimEnd();
+  const head = `${onOneLine(path)}:${start_line}-${end_line} ${name}`.trimEnd();
   return [head, ...detail].join(' | ');
 }
 
@@ -65,14 +65,14 @@ function gistOf({ kind, signature, text }: SearchHit, query: string): string {
 
 function listLines(hits: readonly LineHit[]): string[] {
   return [...groupBy(hits, ({ path }) => path)].flatMap(([path, own]) => [
-    nameOf(path),
+    onOneLine(path),
     ...own.sort((a, b) => a.line - b.line).map((hit) => ` ${hit.line}: ${excerpt(hit)}`),
   ]);
 }
 
 function listOthers(lines: readonly LineHit[], limit: number, isCut: boolean): string {
   const others = [...groupBy(lines.slice(limit), ({ path }) => path)];
-  const files = others.map(([path, { length }]) => `${nameOf(path)} (${length})`);
+  const files = others.map(([path, { length }]) => `${onOneLine(path)} (${length})`);
   const count = `${isCut ? 'At least ' : ''}${plural(lines.length - limit, 'more line')}`;
   const remedy =
     lines.length > LIMIT.most
@@ -83,8 +83,4 @@ function listOthers(lines: readonly LineHit[], limit: number, isCut: boolean): s
 
 function asPlace({ path, line }: LineHit) {
   return { path, start_line: line, end_line: line, name: '' };
-}
-
-function nameOf(path: string): string {
-  return /[\r\n]/.test(path) ? JSON.stringify(path) : path;
 }

@@ -66,8 +66,14 @@ async function start({ source, literal }: Pattern, options: string[], signal: Ab
   const child = spawn(rgPath, args, { cwd: '/', env: {}, signal });
   const ended = Promise.all([text(child.stderr), once(child, 'close')]).then(([fault, [code]]) => {
     // It also exits with 2 if a file has just gone, but then says nothing.
-    if (code === 2 && fault) throw new BadPattern(/^error: (.*)/m.exec(fault)?.[1] ?? fault.trim());
+    if (code === 2 && fault) throw new BadPattern(causeIn(fault));
     if (code === null) throw new Error('The search was killed.');
   });
   return { child, ended };
+}
+
+/** Less its advice, which is about options that nobody here can give. */
+function causeIn(fault: string): string {
+  if (fault.includes('--multiline')) return 'a match cannot span lines';
+  return /^error: (.*)/m.exec(fault)?.[1] ?? fault.trim();
 }
