@@ -24,8 +24,8 @@ export async function timesInIndex(folder, model, queries) {
   const listing = new Listing(folder, [], Infinity);
   await contents.update(await listing.changes(new AbortController().signal), []);
   listing.close();
-  const { fault } = await contents.embed(setup, true);
-  if (fault) throw new Error(fault);
+  const { fault, files } = await contents.embed(setup, true);
+  if (fault || files === 0) throw new Error(fault ?? `Nothing in ${folder} was indexed.`);
 
   const times = [];
   for (const text of queries) {

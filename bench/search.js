@@ -72,9 +72,9 @@ function rounded(row) {
   return Object.fromEntries(Object.entries(row).map(([name, value]) => [name, round(value)]));
 }
 
-/** The first search of a folder answers once its words are indexed. */
+/** The first search of a large folder does not wait for the vectors. */
 async function ours(directory, queries) {
-  const words = await timed(() => search(directory, queries[0]));
+  const first = await timed(() => search(directory, queries[0]));
   const vectors = await timed(async () => {
     const status = await server.call('index.build', { directory });
     if (status.vectors.state !== 'ready') throw new Error(status.vectors.fault);
@@ -84,7 +84,7 @@ async function ours(directory, queries) {
     times.push(await timed(() => search(directory, query)));
   }
   const command = await timed(() => server.command(['search', queries[0]], directory));
-  return { words, 'with vectors': words + vectors, query: median(times), command };
+  return { 'first answer': first, 'with vectors': first + vectors, query: median(times), command };
 }
 
 async function semble(directory, queries) {
@@ -111,7 +111,7 @@ async function small() {
   for (const each of ['tuning', 'held-out'].flatMap((half) => queryCases(clones, half))) {
     unpack(each.name, each.revision, join(scratch, each.name));
     server.disconnect();
-    const directory = join(scratch, each.name, each.root);
+    const directory = resolve(scratch, each.name, each.root);
     const queries = each.queries.map(({ text }) => text);
     rows[each.name] = rounded({
       ...(await ours(directory, queries)),
@@ -149,7 +149,7 @@ async function large() {
 
   server.stop();
   server.start();
-  figures['words after a restart'] = await timed(() => search(directory, QUESTIONS[0]));
+  figures['first answer after a restart'] = await timed(() => search(directory, QUESTIONS[0]));
   const { files, lines, blocks } = await server.call('index.build', { directory });
   console.table(
     rounded({
