@@ -1,6 +1,6 @@
-import { MIB } from '../protocol/limits.ts';
+import { LIMITS, MIB } from '../protocol/limits.ts';
 
-export const MAX_HITS = 5000;
+export const MAX_HITS = LIMITS.searchLines;
 export const MAX_FILE_BYTES = 2 * MIB;
 /** Longer lines are minified code or data. */
 export const MAX_LINE_BYTES = 4000;

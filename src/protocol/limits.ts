@@ -6,6 +6,7 @@ export const LIMITS = {
   attachmentBytes: 8 * MIB,
   goalCharacters: 200_000,
   searchHits: 1000,
+  searchLines: 5000,
   batchCalls: 100,
   requestsPerSecond: 500,
   requestBurst: 2500,

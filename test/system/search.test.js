@@ -7,6 +7,7 @@ test('search and index cover the current folder, and need no model or config', a
   const root = lab.project({
     'src/retry.py': 'def wait_before_retry(n):\n    """Backs off after a failure."""\n',
     'src/client.py': 'def send():\n    wait_before_retry(1)  # \x1b[2J\n',
+    'flood.txt': 'drop\n'.repeat(6000),
     'oth\ner.py': 'wait_before_retry(2)\n',
   });
   const cwd = join(commitAll(root), 'src');
@@ -17,15 +18,17 @@ test('search and index cover the current folder, and need no model or config', a
     { path: 'client.py', name: 'send', matches: [{ line: 2 }] },
   ]);
   const issue = `- It never backs off (after a [failure\n${'and so on '.repeat(3000)}`;
-  const [given, piped, pattern, mistyped, index] = await Promise.all([
+  const [given, piped, pattern, flood, mistyped, index] = await Promise.all([
     search([issue, '--json']),
     search(['--json'], { input: issue }),
     search(['retry\\(\\d', '--scope', '..', '--limit', '1']),
+    search(['drop', '--scope', '..', '--limit', '1']),
     search(['retry', '--limt', '1']),
     lab.agency(['index'], { cwd }),
   ]);
   expect([given, piped].map(({ json }) => json[0].path)).toEqual(['retry.py', 'retry.py']);
   expect(pattern.stdout).toMatch(/^"\.\.\/oth\\ner\.py":1-1\n.*\nLeft out: 1 matching line\./);
+  expect(flood.stdout).toMatch(/Left out: at least [\d,]+ matching lines\. Give a --scope/);
   expect(mistyped).toMatchObject({ code: 2, stderr: expect.stringContaining('no option --limt') });
   expect(index).toMatchObject({
     code: 0,

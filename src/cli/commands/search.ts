@@ -1,5 +1,6 @@
 import { AgencyError } from '../../protocol/errors.ts';
 import type { SearchHit } from '../../protocol/index-methods.ts';
+import { LIMITS } from '../../protocol/limits.ts';
 import type { Output } from '../../protocol/methods.ts';
 import { clip, listed, onOneLine, plural } from '../../protocol/text.ts';
 import { type Context, currentFolder, report, wantsJson } from '../context.ts';
@@ -79,7 +80,12 @@ function list(
     for (const detail of detailsOf(hit)) say(`  ${detail}`, 'quiet');
   }
   if (lines > lines_shown) {
-    say(`Left out: ${plural(lines - lines_shown, 'matching line')}. Raise --limit.`, 'warning');
+    const count = plural(lines - lines_shown, 'matching line');
+    const isCut = lines === LIMITS.searchLines;
+    say(
+      isCut ? `Left out: at least ${count}. Give a --scope.` : `Left out: ${count}. Raise --limit.`,
+      'warning',
+    );
   }
   if (too_large.length > 0) say(`Too large to search: ${listed(too_large, ', ', 3)}`, 'quiet');
 }
