@@ -182,6 +182,24 @@ test('after any changes, a corpus ranks like one made afresh from stored documen
   );
 });
 
+test('a lower limit gives the start of the same list', async () => {
+  const name = fc.constantFrom('cart', 'total', 'cart_total', 'other');
+  const definitions = fc.array(fc.tuple(name, name), { minLength: 1, maxLength: 4 });
+  const files = fc.array(fc.tuple(fc.constantFrom('src', 'tests'), definitions), { minLength: 5 });
+  await fc.assert(
+    fc.asyncProperty(files, name, fc.integer({ min: 1, max: 4 }), async (files, text, limit) => {
+      const entries = files.map(([folder, own], at) => [
+        `${folder}/${at}.py`,
+        own.map((each) => python(...each)).join(''),
+      ]);
+      const corpus = await corpusOf(Object.fromEntries(entries));
+      const meaning = (path) => [0.3, 0.9, -0.2, 0.5].slice(path.length % 3);
+      const all = corpus.search({ text, limit: 100, meaning });
+      expect(corpus.search({ text, limit, meaning })).toEqual(all.slice(0, limit));
+    }),
+  );
+});
+
 test.each(['a', 'A', 'aB', 'a.', '_', '订', ' ', 'class ', 'a1 '])(
   'a long run of %j, as a file and as a query, takes no long time',
   async (piece) => {
