@@ -45,7 +45,7 @@ test('a definition is found by any way of naming it, and a function comes before
     ['exports.fill', 'utils.js:1-3 fill |'],
     ['utils.fill', 'utils.js:1-3 fill |'],
     ['Model.fill', 'model.js:1-3 Model.prototype.fill |'],
-    ['this.fill', 'utils.js:1-3 fill |'],
+    ['this.fill', 'model.js:1-3 Model.prototype.fill |'],
     ['other.fill', 'No match'],
   ]) {
     expect.soft((await search(query)).slice(0, first.length), query).toBe(first);

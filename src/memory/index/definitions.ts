@@ -2,7 +2,7 @@ import type { Block } from '../blocks/outline.ts';
 import type { Ranked } from '../ranking/corpus.ts';
 import type { Document } from '../ranking/document.ts';
 
-/** These say nothing of what holds a member. */
+/** These stand for any class. */
 const RECEIVER = /^(?:self|this|cls)$/;
 
 interface Candidate extends Ranked {
@@ -36,10 +36,9 @@ export function definitionsOf(
   // As in `exports.parse`, `utils.parse`, and `Model.save` for `Model.prototype.save`.
   const isHeld = ({ path, block }: Candidate) => {
     const places = fold(`${path}/${block.name}`).split(/[./]/);
-    return (
-      block.signature.includes(name) ||
-      holders.every((holder) => RECEIVER.test(holder) || places.includes(holder))
-    );
+    const holds = (holder: string) =>
+      RECEIVER.test(holder) ? block.name.includes('.') : places.includes(holder);
+    return block.signature.includes(name) || holders.every(holds);
   };
   const named = candidates.filter(({ block }) => endsIn(block, name));
   const all = named.length > 0 ? named : candidates.filter(isHeld);
