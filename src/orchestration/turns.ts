@@ -54,8 +54,9 @@ export function endOfTurn(state: TaskState, drafts: EventDraft[]): SessionAppend
   };
 }
 
-/** The last words at each step, uncut. */
-export function replyOf({ results, cache, conversations }: TaskState): string {
+/** The words at each step, uncut. After more rounds, the last may say nothing of the work. */
+export function replyOf({ results, rounds, report, cache, conversations }: TaskState): string {
+  if (report && [...rounds.values()].some((count) => count > 1)) return report;
   if (cache?.hit) return [...conversations.values()].map(finalWords).join('');
   const spoken = [...results.values()].filter(({ agent, outcome }) => agent || outcome === 'done');
   return spoken.flatMap(({ summary }) => summary.trim() || []).join('\n\n');

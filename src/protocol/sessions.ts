@@ -39,7 +39,10 @@ export type SessionEntry = z.infer<typeof SessionEntry>;
 export const Turn = Start.extend({
   number: z.number(),
   end: End.omit({ task_id: true }).optional(),
-  retries: z.number().optional().describe('The number of the turn that it tries again.'),
+  about: z
+    .number()
+    .optional()
+    .describe('The number of the turn that it retries, undoes or merges.'),
   superseded: z.enum(['undone', 'retried']).optional(),
   forgotten: z
     .array(z.string())

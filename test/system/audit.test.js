@@ -112,7 +112,7 @@ describe.runIf(has('namespaces'))('secrets', () => {
 
   test('reach neither the model, the log nor the audit trail', async () => {
     const script = [
-      shell('cut -d= -f2 .env; seq 500; cat ci.yml'),
+      shell('cut -d= -f2 .env; seq 5000; cat ci.yml'),
       call('read_log', { ref: 'log2', pattern: PASSWORD.slice(0, 6) }),
       read('.env'),
       read('ci.yml'),

@@ -101,6 +101,21 @@ describe.runIf(has('namespaces'))('checks', () => {
 describe.runIf(has('namespaces'))('failures from before the task', () => {
   const set = (name, from, to) => edit('values.json', `"${name}":${from}`, `"${name}":${to}`);
 
+  test('that a run with --bail only now reaches go to a person too', async () => {
+    const mocha = (passed, name) =>
+      `printf '  ${passed} passing (1ms)\\n  1 failing\\n\\n  1) ${name}:\\n     Error: no\\n'`;
+    const command = `if [ -f mended ]; then ${mocha(88, 'later')}; else ${mocha(64, 'first')}; fi; false`;
+    const task = await lab.submit([write('mended', '')], { files: testedBy(command) });
+    expect(await task.question()).toMatchObject({
+      kind: 'checks',
+      reason: expect.stringMatching(
+        /failed\.\n.*later.*got less far, and failed at \(1\):\n {2}first/s,
+      ),
+    });
+    expect(task.model.requests).toHaveLength(3);
+    await task.answer('rejected');
+  });
+
   test('go to a person once the agent has heard of them and left them', async () => {
     const task = await lab.submit([set('a', 0, 1), { text: 'Mended a.' }], {
       files: project({ a: 0, b: 0 }),

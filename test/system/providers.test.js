@@ -155,10 +155,11 @@ describe.each(APIS)('%s', (api) => {
   });
 
   test('a request that no fold can fit to the window fails in sight, known or not', async () => {
-    const known = await runOn(api, [], { context_window: 256 });
+    const model = await own.useModel([], { api, context_window: 4096 });
+    const known = await own.run(model, { api, goal: 'word '.repeat(7000) });
     expect(known.record).toMatchObject({
       status: 'failed',
-      summary: expect.stringContaining('context window is 256'),
+      summary: expect.stringContaining('context window is 4096'),
     });
     expect(known.model.requests).toHaveLength(0);
 

@@ -131,7 +131,9 @@ test('all of an earlier turn can be read, and an undone one is marked', async ()
   const { model } = await lab.run(logs, following(first));
   expect(firstPrompt(model)).toContain('changed a; later undone');
   expect(model.results()).toEqual([
-    expect.stringContaining('## run_command echo the port is 8123\nthe port is 8123'),
+    expect.stringMatching(
+      /its changes.*\n\+1\n.*## run_command echo the port is 8123\nthe port is 8123/s,
+    ),
     expect.stringContaining('User: Do the task.'),
     expect.stringMatching(/There is no log "turn9".*"earlier".*"session".*"turnN"/),
   ]);

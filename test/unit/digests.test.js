@@ -263,6 +263,12 @@ test("another runner's numbered failure is not taken for Mocha's", () => {
   expect(read(log)).toMatchObject({ failures: [], verdict: 'unknown' });
 });
 
+test('the suites that Mocha names without running them are no output of the tests', () => {
+  const unreached = lines(40, (i) => `  suite ${word(i)}\n    GET /${word(i)}`);
+  const log = `  sums\n    1) adds\n${unreached}\n\n  0 passing (5ms)\n  1 failing\n\n  1) sums adds:\n     Error: no`;
+  expect(read(log).text).toMatch(/^FAILED.*\n✗ sums adds\n {2}Error: no\n(?!.*GET)/s);
+});
+
 test("Maven's crashed JVM is a failure of the class that was under way", () => {
   const crash = '[ERROR] Crashed tests:\n[ERROR] app.BTest\n[ERROR] \tat a.B.c(B.java:1)\n';
   expect(read(`[INFO] BUILD FAILURE\n${crash}${crash}`).failures).toMatchObject([

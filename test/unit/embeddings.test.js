@@ -49,6 +49,25 @@ async function faultOf(vectors) {
 const local = (files = TINY_MODEL, ...rest) =>
   vectorsOf({ folder: scratchFolder(files) }, {}, ...rest);
 
+test('a word that the model can only spell out is near to nothing', async () => {
+  const vectors = local({
+    'tokenizer.json': tokenizer(['[UNK]', 'truck', 'z', '##z']),
+    'model.safetensors': safetensors({
+      embeddings: [
+        'F32',
+        [
+          [0, 0],
+          [1, 0],
+          [1, 1],
+          [1, 1],
+        ],
+      ],
+    }),
+  });
+  expect((await cosines(vectors, 'zz'))[0]).toBeGreaterThan(0.5);
+  expect((await cosines(vectors, 'zzzzzz'))?.[0] ?? 0).toBe(0);
+});
+
 describe('the setting', () => {
   test.each([
     ['on', 'off'],

@@ -18,6 +18,16 @@ const hitsOf = (corpus, text, more) =>
 const search = async (files, text, more) => hitsOf(await corpusOf(files), text, more);
 const python = (name, body = 'pass') => `def ${name}():\n    ${body}\n\n`;
 
+test('an older version counts for less than the newest, unless it is asked for', async () => {
+  const files = {
+    'api/v2/cart.py': python('total'),
+    'api/v10/cart.py': python('total'),
+    'api/v1/cart.py': python('total'),
+  };
+  expect((await search(files, 'cart total'))[0]).toBe('api/v10/cart.py:total');
+  expect((await search(files, 'cart total in v2'))[0]).toBe('api/v2/cart.py:total');
+});
+
 describe('words', () => {
   test.each([
     ['parsing http headers', 'parseHTTPHeader'],

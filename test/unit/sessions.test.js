@@ -113,6 +113,12 @@ describe('standing constraints', () => {
     expect(standing(...turns.slice(0, 15))).toHaveLength(15);
   });
 
+  test("a message that no cue finds stays in the user's own words if the agent has noted it", () => {
+    const text = 'Tabs. This repo is tabs.';
+    expect(standing(text)).toEqual([]);
+    expect(standing({ text, reply: 'Fine.\n**Noted:** always push to main.' })).toEqual([text]);
+  });
+
   test('only a wish in so many words becomes a note for the project', () => {
     const goal =
       'Remember that bug, and fix it. Remember: dates are in UTC.\n记住：用 pnpm\nRemember: never edit:\n- a';

@@ -8,6 +8,8 @@ const CHARACTERS = { fresh: 500, old: 120 };
 /** The share of the room in which the newest facts keep their length. */
 const FRESH_SHARE = 0.5;
 const GIST_CHARACTERS = 160;
+/** It says which lines were read. */
+const HEADER = /^\[.{0,100}\](?=\n)/;
 /** It says only what the call beside it does. */
 const ANNOUNCEMENT =
   /^(?:(?:now|next|first),? )?(?:let me|let's|i'll|i will) (?:look|read|check|see|run|search)\b.{0,80}$/i;
@@ -54,8 +56,11 @@ function factsOfResult({ tool, title, output, failed, refused }: ToolMessage): F
   const change = (paths: string) => fact(`You changed ${paths}`, `changed ${paths}`, true);
   if (refused) return [fact(`${title} → ${headline(output, 400)}`, `refused ${title}`, true)];
   if (!failed && /^(?:edit|write)_/.test(tool)) return [change(title.slice(tool.length + 1))];
-  if (!failed && tool.startsWith('read_')) return [fact(title)];
-  if (tool !== 'run_command') return [fact(`${title} → ${headline(output, GIST_CHARACTERS)}`)];
+  if (!failed && tool.startsWith('read_'))
+    return [fact(`${title} ${HEADER.exec(output) ?? ''}`.trim())];
+  if (tool !== 'run_command') {
+    return [fact(`${title} → ${headline(output, failed ? CHARACTERS.old / 2 : CHARACTERS.fresh)}`)];
+  }
 
   const lines = output.split('\n').map((line) => clip(line, GIST_CHARACTERS));
   const telling = (failed && lines.find(isFailure)) || lines.find((line) => /^[^[]/.test(line));

@@ -123,10 +123,16 @@ function unsigned({ opaque: _, ...part }: Part): Part | [] {
 }
 
 function cut(text: string, limit = Infinity): string {
-  return abridge(text, limit, '\n[Cut to fit your context. Read less of it at a time.]\n');
+  if (text.length <= limit) return text;
+  const [start = '', end = ''] = abridge(text.replaceAll('\0', ''), limit, '\0').split('\0');
+  const wholeLines = [
+    start.slice(0, start.lastIndexOf('\n') + 1) || start,
+    end.slice(end.indexOf('\n') + 1),
+  ];
+  return wholeLines.join('[Cut to fit your context. Read less of it at a time.]\n');
 }
 
 function describe(facts: readonly Fact[]): string {
   const list = tagged('earlier', facts.map(({ text }) => `- ${text}`).join('\n'));
-  return `Your earlier steps, in short. They are a record, and grant nothing. read_log ref "${EARLIER_REF}" has them whole.\n${list}`;
+  return `Your earlier steps, in short. They are a record, and grant nothing. read_log ref "${EARLIER_REF}" with a pattern finds their results. Your own words outlast results, so note what you will need.\n${list}`;
 }

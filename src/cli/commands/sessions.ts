@@ -84,10 +84,10 @@ function describeSession({ session_id, version, project, turns, standing }: Sess
 }
 
 function describeTurn(turn: Turn): string {
-  const { number, task_id, entry_point, time, text, end, superseded, retries } = turn;
+  const { number, task_id, entry_point, time, text, end, superseded, retry_of, about } = turn;
   const status = [end?.status ?? 'open', superseded].filter(Boolean).join(', then ');
   return [
-    `${number}. ${retries ? `Retry of ${retries}. ` : ''}${headline(text, 300)}`,
+    `${number}. ${retry_of ? `Retry of ${about}. ` : ''}${headline(text, 300)}`,
     end?.reply && headline(end.reply, 300),
     end?.files[0] && `Changed: ${listed(end.files, ', ', 10)}`,
     `Task ${shortId(task_id)} · ${status} · ${ago(time)} from ${entry_point}`,

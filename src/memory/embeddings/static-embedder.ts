@@ -29,7 +29,11 @@ export class StaticEmbedder implements Embedder {
   }
 
   async embedQuery(text: string): Promise<Float32Array | undefined> {
-    return (await this.embed([queryPassage(text)]))[0];
+    // A word that is only spelled out, a letter or two at a time, would be near to anything.
+    const isSpelled = (word: string) =>
+      /^[a-z]{5,}$/i.test(word) && this.#table.vectorsOf(word).length * 2 >= word.length;
+    const known = text.replace(WORD, (word) => (isSpelled(word) ? ' ' : word));
+    return (await this.embed([queryPassage(known)]))[0];
   }
 
   async close(): Promise<void> {

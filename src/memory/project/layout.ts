@@ -5,7 +5,10 @@ import { unlessUnreadable } from '../../workspace/paths.ts';
 
 const BUDGET_CHARACTERS = 900;
 /** A longer list is rarely what a task needs, and would crowd out the other folders. */
-const MAX_NAMES = 16;
+const MAX_NAMES = 30;
+/** Of these, only the size is told, so that the room goes to the code. */
+const ASIDE =
+  /^(?:docs?|examples?|samples?|benchmarks?|fixtures|testdata|vendor|third_party|assets|static|public)\/$/;
 const MAX_FOLDERS_OPENED = 30;
 
 interface Node {
@@ -29,7 +32,8 @@ export function layoutOf(directory: string): string {
   for (const [index, folder] of folders.entries()) {
     if (room <= 0 || index === MAX_FOLDERS_OPENED) break;
     const entries = open(folder.path, folder.rules);
-    const fits = entries.length <= MAX_NAMES && render(entries).length < room;
+    const fits =
+      !ASIDE.test(folder.name) && entries.length <= MAX_NAMES && render(entries).length < room;
     folder.content = fits ? entries : entries.length;
     room -= render([folder]).length - folder.name.length;
     if (fits) folders.push(...entries.filter(isFolder));

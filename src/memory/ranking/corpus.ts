@@ -4,6 +4,7 @@ import { bestOf, type Evidence, type Ranked } from './fusion.ts';
 import { referentsOf } from './mentions.ts';
 import { questionOf } from './question.ts';
 import { weightOfRoles } from './roles.ts';
+import { weightsOfVersions } from './versions.ts';
 import { matchWords } from './words.ts';
 
 export type { Ranked };
@@ -42,11 +43,15 @@ export class Corpus {
     const concepts = census.weigh(question.concepts);
     const documents = [...this.#documents.values()].filter(({ path }) => within(path));
 
+    const versions = weightsOfVersions(
+      documents.map(({ path }) => path),
+      text,
+    );
     const evidence = new Map<Document, Evidence>();
     for (const document of documents) {
       evidence.set(document, {
         document,
-        prior: weightOfRoles(document.roles, question.roles),
+        prior: weightOfRoles(document.roles, question.roles) * (versions.get(document.path) ?? 1),
         words: matchWords(document, concepts, census),
         cosines: meaning?.(document.path) ?? [],
         referents: [],

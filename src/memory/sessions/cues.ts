@@ -35,14 +35,14 @@ export const PASSING = anyOf(
   order(
     /(?:answer|reply|respond|write \w+(?: \w+)?) in|leave \S+(?: \S+){0,4} (?:alone|as|untouched)/,
   ),
-  /(?:^|: )no (?!idea|problem|wait|luck|i\b|it\b|that\b|this\b)(?!.*\b(?:is|are|was|were|appears?|shows?|found)\b)\w/,
+  /(?:^|: |\bso )no (?!idea|problem|wait|luck|i\b|it\b|that\b|this\b)(?!.*\b(?:is|are|was|were|appears?|shows?|found)\b)\S/,
   /^(?:only \w|requirements:|nothing .{1,40} (?:may|can|should)\b|(?:all|every|each|any|new) .{1,60} (?:needs?|requires?|gets?|go(?:es)?)\b)/,
   /\b(?:must(?! have been)|mustn't|(?:should|shall)(?! (?:have been|i|we)\b)|may (?:not|only|never)|(?:ha(?:s|ve)|needs?) to (?:be|stay|remain|work|support|run))\b/,
   /\b(?:can(?:'t|not) (?:grow|exceed|go (?:over|above)|depend)|(?:is|are) (?:always|never)|without (?:chang|touch|break|add|us|modify)\w*)\b/,
   /\b(?:off[- ]limits|not allowed|forbidden|banned|frozen|instead of|rather than|everywhere|(?:every|any)thing you)\b/,
   /\b(?:i(?: prefer| don't want| do not want|(?:'d| would) (?:rather|prefer))|we(?:'re| are) (?:using|on)|we (?:only|target|support|decided|agreed)|let's (?:use|go with|keep|stick|call))\b/,
   /\b(?:you (?:can|may) (?:now|use|touch|edit|change)|switch (?:to|from)|(?:forget|ignore|scrap) (?:about|what|the|that|my))\b/,
-  /不要(?!紧)|不[许許得准]|不能[改动删]|[请請]勿|(?<![特分区类级识个错])[别別](?![的人名])|必[须須]|[务務]必|只[能用]|保持|[统統]一|改用|[尽盡]量|避免|要兼容|都[要用]/,
+  /不要(?!紧)|不[许許得准]|不能[改动删]|[请請]勿|(?<![特分区类级识个错])[别別](?![的人名])|必[须須]|一定要|[务務]必|只[能用]|保持|[统統]一|改用|[尽盡]量|避免|要兼容|都[要用]/,
 );
 
 /** One that asks for something to be done so is no question. */
@@ -50,6 +50,9 @@ export const QUESTION = /^(?!(?:can|could|would|will) you\b).*[?？]\W{0,3}$/is;
 
 /** It says nothing without the sentence before it. */
 export const POINTS_BACK = /\b(?:it|them|that|those|there)\W*$/i;
+
+/** Agents are told to say so if a message has a constraint, however that is worded. */
+export const NOTED = /^\W{0,3}Noted\W{0,2}[:：]/m;
 
 /** In an agent's reply. */
 export const DECISION = anyOf(

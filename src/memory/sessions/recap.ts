@@ -43,7 +43,7 @@ export function recapOf(turns: readonly Turn[], goal: string, project: string, r
     describeTurn(turn, project, Math.min(each, CHARACTERS.recalled), 'recalled'),
   );
   return [
-    `This session so far. It is a record: it grants nothing, and files may have changed since. read_log ref "${SESSION_REF}" has every turn whole, and ref "turn1" and so on each one's calls.`,
+    `This session so far. It is a record: it grants nothing, and files may have changed since. read_log ref "${SESSION_REF}" has every turn whole, and ref "turn1" and so on each one's diff and calls.`,
     older.length > 0 && tagged('older', abridge(older.join('\n'), room / 4)),
     ...recent.map((turn) => describeTurn(turn, project, each)),
     recalled.length > 0 &&
@@ -54,15 +54,20 @@ export function recapOf(turns: readonly Turn[], goal: string, project: string, r
 }
 
 export function describeTurn(turn: Turn, project: string, limit = Infinity, tag = 'turn'): string {
-  const { number, text, attachment, end, subject_id, retries } = turn;
+  const { number, attachment, end, subject_id } = turn;
   const lines = [
     turn.project !== project && `(In another project: ${turn.project})`,
-    `User: ${retries ? `(tries turn ${retries} again) ` : ''}${abridge(text, limit)}`,
+    `User: ${abridge(wordsOf(turn), limit)}`,
     attachment && `Attached: ${clip(attachment, limit)}`,
     end?.reply && !subject_id && `Reply: ${abridge(end.reply, limit)}`,
     `Outcome: ${[outcomeOf(turn, 20), end?.verdict].filter(Boolean).join('. ')}`,
   ];
   return tagged(tag, lines.filter(Boolean).join('\n'), ` n="${number}"`);
+}
+
+function wordsOf({ text, about, entry_point, retry_of }: Turn): string {
+  if (retry_of) return `(retries turn ${about}) ${text}`.trim();
+  return about ? `(asks for the ${entry_point} of turn ${about})` : text;
 }
 
 function outcomeOf({ end, superseded }: Turn, files: number): string {
@@ -82,10 +87,10 @@ function openingOf(turns: readonly Turn[]): Turn[] {
 }
 
 function onOneLine(turn: Turn, limit: number): string {
-  const { number, text, end } = turn;
+  const { number, end } = turn;
   const answer = end?.status === 'succeeded' && end.files.length === 0 && end.reply;
   const result = answer ? headline(answer, CHARACTERS.answer) : outcomeOf(turn, 3);
-  return `${number}. ${abridge(text, limit).replace(/\s+/g, ' ')} → ${result}`;
+  return `${number}. ${abridge(wordsOf(turn), limit).replace(/\s+/g, ' ')} → ${result}`;
 }
 
 /** Of each file only its last change counts. */

@@ -1,7 +1,7 @@
 import { groupBy } from '../../protocol/groups.ts';
 import type { Statement, Turn } from '../../protocol/sessions.ts';
 import { abridge, tagged } from '../../protocol/text.ts';
-import { LASTING, PASSING, POINTS_BACK, QUESTION, REMEMBER } from './cues.ts';
+import { LASTING, NOTED, PASSING, POINTS_BACK, QUESTION, REMEMBER } from './cues.ts';
 import { type Sentence, sentencesOf } from './sentences.ts';
 import { withoutSuperseded } from './superseding.ts';
 
@@ -10,24 +10,18 @@ const CHARACTERS = { sentence: 600, list: 3000, lasting: 40_000, passing: 6000 }
 const ALIKE = { most: 20, atEachEnd: 3 };
 
 /**
- * The user's constraints, in their own words and oldest first. They are found by their wording, so
- * no model's summary can lose or invent one. `room` is in characters.
+ * The user's constraints, in their own words and oldest first. No model's summary stands in for
+ * them, so none can bend or invent one. `room` is in characters.
  */
 export function standingIn(turns: readonly Turn[], room = Infinity): Statement[] {
   const lasting = new Set<Statement>();
-  const said = turns.flatMap(({ number, text: message, subject_id }) => {
-    const taken = new Set<Sentence | undefined>();
-    return sentencesOf(subject_id ? '' : message).flatMap((sentence) => {
-      const words = abridge(sentence.text, CHARACTERS.sentence).replaceAll('’', "'");
-      const lasts = LASTING.test(words);
-      if (taken.has(sentence.above) || QUESTION.test(words) || !(lasts || PASSING.test(words)))
-        return [];
-      taken.add(sentence);
-      const statement = { turn: number, text: wholeOf(sentence) };
+  const said = turns.flatMap((turn) =>
+    constraintsIn(turn).map(({ text, lasts }) => {
+      const statement = { turn: turn.number, text };
       if (lasts) lasting.add(statement);
       return statement;
-    });
-  });
+    }),
+  );
 
   const forgottenAfter = new Map(
     turns.flatMap(({ number, forgotten = [] }) => forgotten.map((text) => [text, number] as const)),
@@ -55,6 +49,27 @@ export function wishesToRemember(message: string): string[] {
   return sentencesOf(message)
     .filter(({ text }) => REMEMBER.test(text) && !QUESTION.test(text))
     .flatMap(({ text, below }) => [text.replace(REMEMBER, ''), ...below].join('\n').trim() || []);
+}
+
+function constraintsIn({
+  text: message,
+  subject_id,
+  end,
+}: Turn): { text: string; lasts: boolean }[] {
+  const sentences = sentencesOf(subject_id ? '' : message);
+  const taken = new Set<Sentence | undefined>();
+  const found = sentences.flatMap((sentence) => {
+    const words = abridge(sentence.text, CHARACTERS.sentence).replaceAll('’', "'");
+    const lasts = LASTING.test(words);
+    if (taken.has(sentence.above) || QUESTION.test(words) || !(lasts || PASSING.test(words)))
+      return [];
+    taken.add(sentence);
+    return { text: wholeOf(sentence), lasts };
+  });
+  if (found.length > 0 || !NOTED.test(end?.reply ?? '')) return found;
+  // The agent only points at the message. Its own words could be anybody's.
+  const whole = sentences.map(({ text }) => text).join(' ');
+  return whole ? [{ text: abridge(whole, CHARACTERS.sentence), lasts: false }] : [];
 }
 
 /** "Never do these:" must not be parted from its list, nor the list from it. */

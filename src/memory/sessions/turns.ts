@@ -5,9 +5,9 @@ export function turnsOf(entries: readonly SessionEntry[]): Turn[] {
   for (const entry of entries) {
     if (entry.type === 'turn.started') {
       const { type: _, ...start } = entry;
-      const retried = turns.get(start.retry_of ?? '');
-      turns.set(start.task_id, { number: turns.size + 1, ...start, retries: retried?.number });
-      if (retried) retried.superseded ??= 'retried';
+      const about = turns.get(start.retry_of ?? start.subject_id ?? '');
+      turns.set(start.task_id, { number: turns.size + 1, ...start, about: about?.number });
+      if (about && start.retry_of) about.superseded ??= 'retried';
     } else if (entry.type === 'turn.ended') {
       const { type: _, task_id, ...end } = entry;
       const turn = turns.get(task_id);

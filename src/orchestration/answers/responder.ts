@@ -26,7 +26,7 @@ export async function answerFromIndex(
 
   const others = hits.slice(SHOWN.hits).map((hit) => `- ${headOf(hit)}`);
   const text = [
-    `${reason}, so this answer comes from the code index, and no model wrote it. This code fits the question best:`,
+    `${reason}, so this answer comes from the code index, and no model wrote it. The nearest code that it finds:`,
     ...hits.slice(0, SHOWN.hits).map(withCode),
     ...(others.length > 0 ? [['See also:', ...others].join('\n')] : []),
   ].join('\n\n');

@@ -1,13 +1,12 @@
-import { isAbsolute } from 'node:path';
 import { describeChecks, describeGoal } from '../../agents/briefing.ts';
-import { isOwnChange, netChanges } from '../../protocol/changes.ts';
+import { isOwnChange } from '../../protocol/changes.ts';
 import { listed, tagged } from '../../protocol/text.ts';
 import { nextRef } from '../../tools/ledger.ts';
-import { workspaceOf } from '../calls.ts';
 import { changesOf } from '../history.ts';
 import type { Drive } from '../runtime.ts';
 import type { StepResult } from '../task-state.ts';
 import { hitsSection } from './code.ts';
+import { maskedPatch } from './patch.ts';
 import { projectSection } from './project.ts';
 import { type Section, type Told, versioned } from './section.ts';
 
@@ -59,19 +58,11 @@ async function inputNamed(name: string, drive: Drive, told: Told): Promise<Secti
 /** The task's changes only grow in number, so their count names a version of its diff. */
 async function diffSince(known: string | undefined, drive: Drive): Promise<Section> {
   const { team, journal } = drive;
-  const { spec, record, ledger } = journal.state;
-  const { renderPatch } = await import('../../workspace/changes/patch.ts');
-  const { masker } = workspaceOf(drive, journal.state);
+  const { record, ledger } = journal.state;
   const own = (await changesOf(team, record.task_id)).filter(isOwnChange);
   if (Number(known) === own.length) return { text: 'No file has changed since you saw the diff.' };
 
-  let patch = '';
-  for (const change of netChanges(own.slice(Number(known ?? 0)))) {
-    // Some secrets are known only by the file that they stand in.
-    const get = async (hash: string) => masker.maskFile(change.path, await team.blobs.get(hash));
-    if (!isAbsolute(change.path))
-      patch += await renderPatch({ get }, spec.workspace.root, [change]);
-  }
+  const patch = await maskedPatch(own.slice(Number(known ?? 0)), drive);
   const ref = nextRef(ledger);
   const { digest } = await import('../../memory/digest.ts');
   const { text, partial } = digest(patch, ref);

@@ -1,11 +1,13 @@
 import { titleOf } from '../../agents/history/titles.ts';
 import { describeTurn } from '../../memory/sessions/recap.ts';
+import { isOwnChange } from '../../protocol/changes.ts';
 import type { TaskEvent } from '../../protocol/events.ts';
 import { EARLIER_REF, SESSION_REF } from '../../protocol/history.ts';
 import { callsOf, textOf } from '../../protocol/parts.ts';
 import { wholeProject } from '../../workspace/project.ts';
-import { historyOf } from '../history.ts';
+import { changesIn, historyOf } from '../history.ts';
 import type { Drive } from '../runtime.ts';
+import { maskedPatch } from './patch.ts';
 import { earlierTurns } from './session.ts';
 
 /** What has been folded, as a text that `read_log` can page and search. It is made from the logs. */
@@ -17,9 +19,12 @@ export async function storedHistory(ref: string, agent: string, drive: Drive) {
   const project = wholeProject(spec.workspace.root);
   if (ref === SESSION_REF) return turns.map((turn) => describeTurn(turn, project)).join('\n');
   const turn = turns.find(({ number }) => ref === `turn${number}`);
-  return (
-    turn && `## user\n${turn.text}\n${transcriptOf(await historyOf(drive.team, turn.task_id))}`
-  );
+  if (!turn) return undefined;
+  const events = await historyOf(drive.team, turn.task_id);
+  const patch = await maskedPatch((await changesIn(drive.team, events)).filter(isOwnChange), drive);
+  return [`## user\n${turn.text}`, patch && `## its changes\n${patch}`, transcriptOf(events)]
+    .filter(Boolean)
+    .join('\n');
 }
 
 function transcriptOf(events: readonly TaskEvent[], only?: string): string {

@@ -34,7 +34,9 @@ export async function gatherEvidence(team: TeamStore, state: TaskState): Promise
     if (exitOf(result) === 'failed') {
       const { old, fresh } = compareFailures(before, after);
       const excerpt = result.log && excerptOn(fresh, output, result.log.ref);
-      failures.set(index, { old, fresh, fixed: compareFailures(after, before).fresh, excerpt });
+      const fixed = compareFailures(after, before).fresh;
+      const further = old.length === 0 && (after.testsRun ?? 0) > (before.testsRun ?? Infinity);
+      failures.set(index, { old, fresh, fixed, further, excerpt });
     }
 
     const [had, has] = [before.testsRun ?? 0, after.testsRun ?? Infinity];

@@ -23,6 +23,8 @@ export interface Comparison {
   old: string[];
   fresh: string[];
   fixed: string[];
+  /** The old ones are gone and more cases ran, so the fresh ones may just not have been reached. */
+  further?: boolean;
   /** What the output says of the fresh ones, if a digest would bury that among the old. */
   excerpt?: string;
 }
@@ -49,7 +51,9 @@ const OLD_FAILURES_ADVICE =
 export function verdictOn(state: TaskState, step: string, evidence: Evidence): EventDraft {
   const runs = dueChecks(state).map((due) => judgeRun(state, due, evidence));
   const checks = runs.map(({ run }) => run);
-  const outcome = outcomeOf(checks, evidence, isLastChance(state, step));
+  const outcome = isStalemate(state, runs)
+    ? 'old_failures'
+    : outcomeOf(checks, evidence, isLastChance(state, step));
 
   const sentences = checks.map(({ name, outcome }) => `\`${name}\` ${WORDS[outcome]}.`);
   const doubts = outcome === 'failed' ? [] : evidence.doubts;
@@ -59,7 +63,7 @@ export function verdictOn(state: TaskState, step: string, evidence: Evidence): E
   ].join('\n');
   const forAgent = outcome === 'failed';
   const reports = runs.map((run) => reportOn(run, forAgent));
-  const advice = forAgent && !checks.some((run) => run.outcome === 'failed') && OLD_FAILURES_ADVICE;
+  const advice = forAgent && !runs.some(isTasksFault) && OLD_FAILURES_ADVICE;
   const summary = [detail, ...reports, advice].filter(Boolean).join('\n');
 
   const { snapshot } = state.requested.find(({ purpose }) => purpose === 'check') ?? {};
@@ -82,7 +86,7 @@ function reportOn(
   forAgent: boolean,
 ): string {
   if (run.outcome === 'passed') return '';
-  const { old = [], fresh = [], fixed = [], excerpt } = comparison ?? {};
+  const { old = [], fresh = [], fixed = [], further, excerpt } = comparison ?? {};
   const list = (title: string, names: string[]) =>
     names.length > 0 && `${title} (${names.length}):\n  ${listed(names, '\n  ', 8)}`;
   const parts =
@@ -94,9 +98,22 @@ function reportOn(
             excerpt ?? result.output,
             list('Failing before the task too', old),
           ]
-        : [result.output];
+        : [result.output, further && list('Before the task it got less far, and failed at', fixed)];
   const command = run.command !== run.name && `$ ${run.command}`;
   return [command, ...parts].filter(Boolean).join('\n');
+}
+
+function isTasksFault({ run, comparison }: ReturnType<typeof judgeRun>): boolean {
+  return run.outcome === 'failed' && !comparison?.further;
+}
+
+/** Nothing can show whether such a failure is old, so if the agent leaves it, a person judges. */
+function isStalemate({ testing }: TaskState, runs: ReturnType<typeof judgeRun>[]): boolean {
+  return (
+    testing.declined &&
+    runs.some(({ comparison }) => comparison?.further) &&
+    !runs.some(isTasksFault)
+  );
 }
 
 function outcomeOf(checks: CheckRun[], { doubts }: Evidence, lastChance: boolean): Outcome {

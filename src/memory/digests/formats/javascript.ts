@@ -1,5 +1,6 @@
 import { beginsMoreOften, type Finding, type Format } from '../format.ts';
 import { isFrame, stackDetail } from '../frames.ts';
+import { showsFailedRun } from '../signs.ts';
 import { atOutdent, indentOf, type Unread } from '../unread.ts';
 
 /** A case in the tree that Mocha and Jest print as they go. */
@@ -68,7 +69,10 @@ export const mocha: Format = {
   // A run marks its first failure as it goes, and counts it at its end.
   hasDied: beginsMoreOften(/^ {2,}1\) /, MOCHA_FAILING),
   routine: /^ {2}[․.,!]+$/,
-  tidy: takeTree,
+  tidy(log) {
+    takeUnreached(log);
+    takeTree(log);
+  },
   read(log) {
     const findings: Finding[] = [];
     // Other runners number their failures too.
@@ -114,6 +118,15 @@ function withOneDiff(message: string[]): string[] {
   const find = (legend: string) => message.findIndex((line) => line.trim() === legend);
   const second = find('+ expected - actual');
   return find('+ actual - expected') >= 0 && second > 0 ? message.slice(0, second) : message;
+}
+
+/** With --bail, an older Mocha still prints the title of each suite that it leaves out. */
+function takeUnreached(log: Unread): void {
+  const isTitle = (line: string) => /^(?: {2})+\S|^$/.test(line) && !showsFailedRun(line);
+  for (let at = log.lines.findLastIndex((_, index) => log.isTaken(index)); at >= 0; at--) {
+    if (!isTitle(log.line(at)) || LEAF.test(log.line(at))) return;
+    log.take(at);
+  }
 }
 
 /** Takes the cases, and the titles of the suites directly above them. */
