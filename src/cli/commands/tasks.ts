@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { Option } from 'commander';
-import { describeCost, describeSpend } from '../../client/figures.ts';
+import { ago, describeCost, describeSpend } from '../../client/figures.ts';
 import { verdictOf } from '../../client/view.ts';
 import { AgencyError } from '../../protocol/errors.ts';
 import type { Params } from '../../protocol/methods.ts';
@@ -129,13 +129,4 @@ function describeTask(task: Snapshot): string {
     Started: `${ago(task.created_at)}, by ${task.user} from ${task.entry_point}`,
     Spent: describeSpend(task),
   });
-}
-
-function ago(time: string): string {
-  const minutes = Math.floor((Date.now() - Date.parse(time)) / 60_000);
-  if (minutes < 1) return 'just now';
-  if (minutes < 120) return `${minutes} min ago`;
-  return minutes < 48 * 60
-    ? `${Math.floor(minutes / 60)} h ago`
-    : `${Math.floor(minutes / 1440)} days ago`;
 }
