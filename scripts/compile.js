@@ -1,6 +1,7 @@
-import { cpSync } from 'node:fs';
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { createRequire, isBuiltin } from 'node:module';
 import { basename, join } from 'node:path';
+import { Script } from 'node:vm';
 import { build } from 'esbuild';
 
 /**
@@ -52,6 +53,16 @@ function copyGrammars(outdir) {
   }
 }
 
+/** Turns a CommonJS bundle into what src/cli/bundles.ts loads, with its compiled outline beside it. */
+function precompile(file) {
+  // esbuild leaves regular expressions as they are, and one wide character doubles a source's memory.
+  const escaped = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  const body = readFileSync(file, 'utf8').replace(/[\x80-\uffff]/g, escaped);
+  const source = `(function (module, require, __filename, __dirname) {${body}\n})`;
+  writeFileSync(file, source);
+  writeFileSync(`${file}.compiled`, new Script(source).createCachedData());
+}
+
 export async function compile(root, outdir) {
   copyGrammars(outdir);
   const common = {
@@ -84,6 +95,7 @@ export async function compile(root, outdir) {
       'import.meta.dirname': '__dirname',
     },
   });
+  precompile(join(outdir, 'server.cjs'));
   // What the server starts loads only the chunks that it needs.
   await build({
     ...common,

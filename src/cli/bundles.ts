@@ -4,16 +4,16 @@ import { dirname, join } from 'node:path';
 import { Script } from 'node:vm';
 
 /**
- * Loads a CommonJS bundle, and keeps all that V8 has compiled of it by this process's exit in `folder`.
- * Node's own compile cache lacks the functions that are compiled on first use, and Node 20 has none.
+ * Loads a bundle that the build has precompiled, and keeps in `folder` all that V8 has compiled of it
+ * by this process's exit. Node's own cache lacks what is compiled on first use, and Node 20 has none.
  */
 export function loadCompiled<Exports>(file: string, folder: string): Exports {
   // V8 tells one source from another by its length alone.
   const cache = join(folder, `${process.version}-${process.arch}-${fs.statSync(file).ctimeMs}`);
-  const cachedData = fs.existsSync(cache) ? fs.readFileSync(cache) : undefined;
-  const source = `(module, require, __filename, __dirname) => {${fs.readFileSync(file, 'utf8')}\n}`;
-  const script = new Script(source, { filename: file, cachedData });
-  if (!cachedData || script.cachedDataRejected)
+  const isKept = fs.existsSync(cache);
+  const cachedData = fs.readFileSync(isKept ? cache : `${file}.compiled`);
+  const script = new Script(fs.readFileSync(file, 'latin1'), { filename: file, cachedData });
+  if (!isKept || script.cachedDataRejected)
     process.once('exit', (code) => code || keep(script, cache));
 
   const module = { exports: {} };
