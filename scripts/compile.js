@@ -19,6 +19,14 @@ const leanBuiltIns = {
     build.onLoad({ filter: /^node:http2$/, namespace: 'built-in' }, () => ({
       contents: 'export class Http2ServerRequest {}\nexport const constants = {};',
     }));
+    // Most commands start no process, and loading this takes 3 ms.
+    build.onLoad({ filter: /^node:child_process$/, namespace: 'built-in' }, ({ path }) => ({
+      contents: [
+        `const lazy = (name) => (...all) => process.getBuiltinModule('${path}')[name](...all);`,
+        "export const [spawn, spawnSync, execFile] = ['spawn', 'spawnSync', 'execFile'].map(lazy);",
+        'export default { spawn, spawnSync, execFile };',
+      ].join('\n'),
+    }));
     build.onLoad({ filter: /./, namespace: 'built-in' }, ({ path }) => {
       const names = Object.keys(process.getBuiltinModule(path)).filter((name) =>
         /^\w+$/.test(name),

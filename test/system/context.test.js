@@ -80,11 +80,7 @@ describe('the project', () => {
   });
 
   test.each([
-    [
-      'package.json',
-      '\ufeff{"dependencies":{"hono":"5"},"devDependencies":{"@types/node":"22"}}',
-      'hono',
-    ],
+    ['package.json', '\ufeff{"devDependencies":{"hono":"5","@types/node":"22"}}', 'hono'],
     ['pyproject.toml', '[project]\r\ndependencies = ["flask[async]>=3", "attrs"]', 'flask attrs'],
     [
       'Cargo.toml',

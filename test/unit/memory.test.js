@@ -17,6 +17,17 @@ test('the layout opens small folders, counts large ones, and leaves ignored ones
   expect(layoutOf(folder)).toBe('data/{50 entries} src/{lib/{a.js}} README.md');
 });
 
+test('the layout spends its room on the code, and of a long folder shows the folders', () => {
+  const files = Object.fromEntries(Array.from({ length: 20 }, (_, i) => [`src/f${i}.js`, '']));
+  const folder = scratchFolder({
+    ...files,
+    'src/api/a.js': '',
+    'examples/one/a.js': '',
+    'examples/b.js': '',
+  });
+  expect(layoutOf(folder)).toBe('examples/{2 entries} src/{api/ and 20 more}');
+});
+
 describe('a diff', () => {
   const rows = (count, word) =>
     Array.from({ length: count }, (_, i) => `throw new Error("${word} ${i} failed");\n`).join('');

@@ -4,7 +4,7 @@ import { clip, listed } from '../../protocol/text.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { textAt } from './texts.ts';
 
-const MOST_NAMES = 24;
+const MOST_NAMES = 16;
 
 const toml = async (text: string) => (await import('smol-toml')).parse(text);
 const found = (pattern: RegExp) => (text: string) =>
@@ -41,12 +41,13 @@ export async function dependenciesOf(workspace: Workspace): Promise<string> {
   );
 }
 
-/** From tables of names, and from lists such as ["flask>=3"]. */
+/** From the first of `paths` that has any: a table of names, or a list such as ["flask>=3"]. */
 function namesAt(manifest: unknown, ...paths: string[]): unknown[] {
-  return paths.flatMap((path) => {
+  const lists = paths.map((path) => {
     const inside = (outer: unknown, key: string) => (isObject(outer) ? outer[key] : undefined);
     const value = path.split('.').reduce(inside, manifest);
     if (Array.isArray(value)) return value.flatMap((entry) => /^[\w.-]+/.exec(entry) ?? []);
     return Object.keys(isObject(value) ? value : {});
   });
+  return lists.find((names) => names.length > 0) ?? [];
 }

@@ -5,7 +5,9 @@ import { unlessUnreadable } from '../../workspace/paths.ts';
 
 const BUDGET_CHARACTERS = 900;
 /** A longer list is rarely what a task needs, and would crowd out the other folders. */
-const MAX_NAMES = 30;
+const MAX_NAMES = 16;
+/** These are opened first. */
+const SOURCE = /^(?:src|lib|apps?|packages|cmd|internal|crates)\/$/;
 /** Of these, only the size is told, so that the room goes to the code. */
 const ASIDE =
   /^(?:docs?|examples?|samples?|benchmarks?|fixtures|testdata|vendor|third_party|assets|static|public)\/$/;
@@ -15,8 +17,8 @@ interface Node {
   name: string;
   path: string;
   rules: IgnoreRules;
-  /** Its entries, or only how many there are. */
-  content?: Node[] | number;
+  /** The entries that are shown, and how many are not. */
+  content?: { shown: Node[]; more: number };
 }
 
 /** The files in `directory`, as deep as a few hundred tokens allow. It spares the model a call. */
@@ -28,15 +30,17 @@ export function layoutOf(directory: string): string {
     return room >= 0;
   });
 
-  const folders = shown.filter(isFolder);
+  const isSource = ({ name }: Node) => Number(SOURCE.test(name));
+  const folders = shown.filter(isFolder).sort((a, b) => isSource(b) - isSource(a));
   for (const [index, folder] of folders.entries()) {
     if (room <= 0 || index === MAX_FOLDERS_OPENED) break;
     const entries = open(folder.path, folder.rules);
-    const fits =
-      !ASIDE.test(folder.name) && entries.length <= MAX_NAMES && render(entries).length < room;
-    folder.content = fits ? entries : entries.length;
+    const fits = (some: Node[]) => some.length <= MAX_NAMES && render(some).length < room;
+    const choices = ASIDE.test(folder.name) ? [] : [entries, entries.filter(isFolder)];
+    const shown = choices.find(fits) ?? [];
+    folder.content = { shown, more: entries.length - shown.length };
     room -= render([folder]).length - folder.name.length;
-    if (fits) folders.push(...entries.filter(isFolder));
+    if (shown === entries) folders.push(...entries.filter(isFolder));
   }
   const more = top.length - shown.length;
   return render(shown) + (more > 0 ? ` and ${more} more` : '');
@@ -63,7 +67,9 @@ function namesIn(folder: string): string[] {
 function render(nodes: Node[]): string {
   const inside = ({ content }: Node) => {
     if (content === undefined) return '';
-    return `{${typeof content === 'number' ? `${content} entries` : render(content)}}`;
+    const { shown, more } = content;
+    const rest = shown.length > 0 ? ` and ${more} more` : `${more} entries`;
+    return `{${render(shown)}${more > 0 ? rest : ''}}`;
   };
   return nodes.map((node) => node.name + inside(node)).join(' ');
 }
