@@ -38,7 +38,7 @@ export async function editNotes(
 
 function notesIn(content: Buffer): string[] {
   if (looksBinary(content)) throw new Error('Save the notes as UTF-8.');
-  const text = new TextDecoder().decode(content).replaceAll('\r\n', '\n');
+  const text = new TextDecoder().decode(content).replace(/\r\n?/g, '\n');
   return text
     .replace(/^\s*<!--.*-->/, '')
     .split(/\n(?=\S)/)
