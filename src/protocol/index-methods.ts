@@ -19,6 +19,7 @@ export const SearchHit = z.object({
   kind: z.string(),
   signature: z.string(),
   summary: z.string(),
+  file_summary: z.string().describe('What its file says of itself, or else its main names.'),
   score: z.number().describe('0 if it was found by an exact match alone.'),
   matches: z
     .array(z.object({ line: z.number(), text: z.string() }))

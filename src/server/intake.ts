@@ -1,9 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { layoutOf } from '../memory/project/layout.ts';
-import { NoModel } from '../models/endpoints.ts';
-import { type RouteSources, resolveModels, type Wish } from '../models/routes.ts';
-import { indexCanAnswer } from '../orchestration/answers/fallback.ts';
 import { secretsOf } from '../orchestration/keyring.ts';
 import type { Submission } from '../orchestration/lifecycle.ts';
 import { runsChecks } from '../orchestration/pipelines/exits.ts';
@@ -14,9 +11,8 @@ import { AgencyError } from '../protocol/errors.ts';
 import type { EventOf } from '../protocol/events.ts';
 import type { LocalHome } from '../protocol/local-home.ts';
 import type { NewTask } from '../protocol/methods.ts';
-import type { AgentModels } from '../protocol/models.ts';
 import { covers, type Role } from '../protocol/roles.ts';
-import type { Check, TaskAgent, TaskSpec } from '../protocol/task.ts';
+import type { Check, TaskSpec } from '../protocol/task.ts';
 import { newId, sha256 } from '../store/hashes.ts';
 import type { Caller } from '../store/tokens.ts';
 import { maskConfigured } from '../workspace/masking/config-secrets.ts';
@@ -28,6 +24,7 @@ import { definitionsFor } from './definitions.ts';
 import { commandsOf, namesChecks, placeOf, projectConfig } from './project.ts';
 import { notesIn, sessionFor } from './session-intake.ts';
 import { settingOf } from './setting.ts';
+import { staff } from './staffing.ts';
 import { loadYaml } from './yaml-file.ts';
 
 export interface Host {
@@ -69,25 +66,13 @@ export async function planTask(
   const directory = directoryOf(request, parent) ?? session?.directory;
   const place = placeOf(directory ?? newFolder(host.home, taskId), host.home);
   const definitions = definitionsFor(place.root, host.home);
-  const { pipeline, intent, ...cast } = earlier
+  const cast = earlier
     ? castOfRetry(earlier, request.agent, definitions)
     : castFor(request, definitions);
+  const { pipeline, intent } = cast;
   const role = roleOf(request.role, cast.role, caller, parent);
   const { model, budget } = request;
-  const agents = Object.fromEntries(
-    cast.agents.map(({ limits, ...agent }): [string, TaskAgent] => [
-      agent.id,
-      {
-        ...agent,
-        limits: { ...limits, ...config.agents[agent.id] },
-        ...modelsOrNone(
-          { agent: agent.id, intent, model },
-          sources,
-          indexCanAnswer({ intent, pipeline }, { ...agent, limits }),
-        ),
-      },
-    ]),
-  );
+  const agents = staff(cast, model, sources);
 
   const { attachment, issue, idempotency_key: key } = request;
   const project = projectConfig(place.root);
@@ -139,15 +124,6 @@ export async function planTask(
       ...allowanceOf(request, config, { agents, parent, now: now() }),
     },
   };
-}
-
-function modelsOrNone(wish: Wish, sources: RouteSources, canDoWithout: boolean): AgentModels {
-  try {
-    return resolveModels(wish, sources);
-  } catch (error) {
-    if (error instanceof NoModel && canDoWithout) return { routes: [], outage_limit_ms: 0 };
-    throw error;
-  }
 }
 
 /** A task never has more than its starter, nor a child more than its parent. */

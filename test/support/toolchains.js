@@ -210,7 +210,7 @@ const maven = {
       `org.junit.Assert.assertEquals(42, getClass().getResourceAsStream("/${name}").read());`,
     ),
   install: () => 'mvn --batch-mode test',
-  passed: /Tests run: 1, Failures: 0/,
+  passed: /PASSED\. maven: 1 run/,
   store: '.m2',
 };
 

@@ -15,7 +15,7 @@ test('search and index cover the current folder, and need no model or config', a
 
   expect((await search(['wait_before_retry', '--json'])).json).toMatchObject([
     { path: 'retry.py', start_line: 1, end_line: 2, name: 'wait_before_retry' },
-    { path: 'client.py', name: 'send', matches: [{ line: 2 }] },
+    { path: 'client.py', name: 'send', file_summary: 'send', matches: [{ line: 2 }] },
   ]);
   const issue = `- It never backs off (after a [failure\n${'and so on '.repeat(3000)}`;
   const [given, piped, pattern, flood, mistyped, index] = await Promise.all([

@@ -90,9 +90,12 @@ function list(
   if (too_large.length > 0) say(`Too large to search: ${listed(too_large, ', ', 3)}`, 'quiet');
 }
 
-function detailsOf({ matches = [], signature, summary, text }: SearchHit): string[] {
+function detailsOf(hit: SearchHit): string[] {
+  const { matches = [], signature, summary, file_summary, text } = hit;
   const lines = matches.map((match) => `${match.line}: ${match.text}`);
   if (lines.length > 0) return listed(lines, '\n', MATCHES_SHOWN).split('\n');
   const head = signature || (text.trim().split('\n')[0] ?? '');
-  return [...new Set([head, summary])].filter(Boolean).map((line) => clip(line, 160));
+  return [...new Set([head, signature ? summary : summary || file_summary])]
+    .filter(Boolean)
+    .map((line) => clip(line, 160));
 }

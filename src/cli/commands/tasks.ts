@@ -124,6 +124,7 @@ function describeTask(task: Snapshot): string {
     Folder: task.directory,
     Worktree: task.worktree && existsSync(task.worktree) && task.worktree,
     Pipeline: `${task.pipeline}${steps && ` (${steps})`}, as ${task.role}, ${task.priority}`,
+    Session: task.session_id,
     Parent: task.parent_id,
     'Retry of': task.retry_of,
     Started: `${ago(task.created_at)}, by ${task.user} from ${task.entry_point}`,

@@ -1,11 +1,16 @@
 import type { SearchHit } from '../../protocol/index-methods.ts';
 import { clip } from '../../protocol/text.ts';
 import type { Block } from '../blocks/outline.ts';
+import type { Document } from '../ranking/document.ts';
 import type { Source } from './sources.ts';
 
 const SHOWN = { lines: 20, characters: 200 };
 
-export function hitOf({ path, text }: Source, block: Block, score: number): SearchHit {
+export function hitOf(
+  { path, text, document }: Source & { document: Document },
+  block: Block,
+  score: number,
+): SearchHit {
   const { start, end, name, kind, signature, summary } = block;
   const lines = text.split('\n', Math.min(end, start + SHOWN.lines - 1)).slice(start - 1);
   const shown = lines.map((line) => clip(line.replace(/\r$/, ''), SHOWN.characters)).join('\n');
@@ -17,6 +22,7 @@ export function hitOf({ path, text }: Source, block: Block, score: number): Sear
     kind,
     signature,
     summary,
+    file_summary: document.outline.summary,
     score,
     text: shown,
   };

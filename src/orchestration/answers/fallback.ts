@@ -1,6 +1,7 @@
 import type { Conversation } from '../../agents/conversation.ts';
 import { ATTEMPTS } from '../../models/backoff.ts';
 import type { AgentDefinition } from '../../protocol/agents.ts';
+import { onlyReads } from '../../protocol/intents.ts';
 import type { Route } from '../../protocol/models.ts';
 import type { TaskAgent, TaskSpec } from '../../protocol/task.ts';
 
@@ -10,8 +11,7 @@ export function indexCanAnswer(
   agent: AgentDefinition,
 ): boolean {
   const [step, another] = Object.values(pipeline.steps);
-  const isQuestion = intent === 'question' || intent === 'summary';
-  return isQuestion && step !== undefined && 'agent' in step && !another && !agent.output;
+  return onlyReads(intent) && step !== undefined && 'agent' in step && !another && !agent.output;
 }
 
 /**

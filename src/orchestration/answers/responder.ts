@@ -37,7 +37,8 @@ export async function answerFromIndex(
 }
 
 function headOf(hit: SearchHit): string {
-  return `${placeOf(hit)} ${hit.name}`.trim() + (hit.summary && `: ${hit.summary}`);
+  const about = hit.summary || (hit.name ? '' : hit.file_summary);
+  return `${placeOf(hit)} ${hit.name}`.trim() + (about && `: ${about}`);
 }
 
 function withCode(hit: SearchHit): string {

@@ -53,6 +53,7 @@ function lineAsBlock(hit: LineHit): SearchHit {
     kind: 'text',
     signature: '',
     summary: '',
+    file_summary: '',
     score: 0,
     text: excerpt(hit),
   };
