@@ -286,6 +286,12 @@ test.each([
     'Holds T.',
   ],
   ['a.c', '/* Copyright 2020 A. */\nint f(void) {}', 'int f(void)', ''],
+  [
+    'a.py',
+    '#: The codes that redirect.\nCODES = (301, 302)',
+    'CODES = (301, 302)',
+    'The codes that redirect.',
+  ],
 ])('gives a signature and a summary in %s', async (path, text, signature, summary) => {
   expect((await outlineOf(path, text)).blocks.at(-1)).toMatchObject({ signature, summary });
 });

@@ -1,6 +1,6 @@
 import { clip } from '../../protocol/text.ts';
 
-const MARKS = /^(?:\/\/[/!]?|\/\*[*!]?|\*(?!\/)|#+'?|--+\|?|;+|%+|<!--|[rRuU]?(?:"""|'''))+ ?/;
+const MARKS = /^(?:\/\/[/!]?|\/\*[*!]?|\*(?!\/)|#+[':]?|--+\|?|;+|%+|<!--|[rRuU]?(?:"""|'''))+ ?/;
 const END_MARK = /\*\/|"""|'''|-->/;
 const DIRECTIVE =
   /^(?:[!@\\[]|-\*-|:\w+:|<reference|go:|\+build|(?:eslint|prettier|biome|istanbul|pylint|ruff|flake8|mypy|rubocop|shellcheck|noqa|jshint|clang-format|frozen_string_literal|vim|(?:en)?coding[:=]|typed?:))/;

@@ -40,7 +40,8 @@ export async function searchBlocks(
     }),
     lines: lines.length,
     lines_shown: new Set(chosen.flatMap(linesIn)).size,
-    too_large: large,
+    // Where blocks answer a question, a file of data is not missed.
+    too_large: isExact || chosen.length === 0 ? large : [],
   };
 }
 
