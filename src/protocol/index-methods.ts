@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { VectorStatus } from './embeddings-config.ts';
 import { LIMITS } from './limits.ts';
-import { FilePath } from './scalars.ts';
+import { Environment, FilePath } from './scalars.ts';
 
 export const Query = z
   .string()
@@ -43,10 +43,7 @@ export type IndexStatus = z.infer<typeof IndexStatus>;
 
 const Place = z.strictObject({
   directory: z.string().describe('Absolute. The index covers this folder.'),
-  env: z
-    .record(z.string(), z.string())
-    .optional()
-    .describe("For the embedding model. Defaults to the server's own."),
+  env: Environment.optional().describe("For the embedding model. Defaults to the server's own."),
 });
 
 /** The methods of the code index. */

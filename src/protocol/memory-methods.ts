@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { LIMITS } from './limits.ts';
-import { Id } from './scalars.ts';
+import { Environment, Id } from './scalars.ts';
 import { Note, Session, SessionSummary } from './sessions.ts';
 
 const directory = z.string().describe('Any folder of the project.');
@@ -47,10 +47,7 @@ export const MEMORY_METHODS = {
     role: 'executor',
     input: z.strictObject({
       directory,
-      env: z
-        .record(z.string(), z.string())
-        .optional()
-        .describe('Its keys are masked in the notes.'),
+      env: Environment.optional().describe('Its keys are masked in the notes.'),
       add: z.array(text).default([]),
       rewrite: z.array(z.strictObject({ note_id: Id, text })).default([]),
       forget: z.array(Id).default([]),

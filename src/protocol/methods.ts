@@ -10,14 +10,10 @@ import { ModelName, ProviderConfig } from './model-config.ts';
 import { Concern, Verdict } from './policy.ts';
 import { ChangePlan, Receipt, TaskFiles } from './reports.ts';
 import { ROLES, type Role } from './roles.ts';
-import { Id, Name } from './scalars.ts';
+import { Environment, Id, Name } from './scalars.ts';
 import { SNAPSHOT_METHODS } from './snapshot-methods.ts';
 import { OpenApproval, Priority, Status, TaskRecord } from './task.ts';
 import { CommandLine } from './tools.ts';
-
-const Environment = z
-  .record(z.string(), z.string())
-  .describe("The caller's variables. Keys are kept in memory only.");
 
 export const Cursor = z.int().nonnegative().default(0).describe('The last `seq` already seen.');
 

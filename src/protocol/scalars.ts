@@ -17,6 +17,10 @@ export const FilePath = z
 const MAX_TIMER_MS = 24 * 60 * 60 * 1000;
 export const Timeout = z.int('give a whole number of milliseconds').positive().max(MAX_TIMER_MS);
 
+export const Environment = z
+  .record(z.string(), z.string())
+  .describe("The caller's variables. Keys are kept in memory only.");
+
 export const Id = z
   .string()
   .toLowerCase()

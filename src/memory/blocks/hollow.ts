@@ -1,3 +1,4 @@
+import { alternatives } from '../../protocol/patterns.ts';
 import { indentOf, LONG_FUNCTION } from './definition.ts';
 import type { Grammar } from './grammars/grammar.ts';
 
@@ -61,10 +62,7 @@ const CLOSED = [
 ];
 /** What begins a string, a comment or a heredoc. */
 const OPENING = /["'`]|r#"|\/\*|<<[<~-]?['"]?[A-Z_]|<<[<~]/;
-const PIECE = new RegExp(
-  `${CLOSED.map(({ source }) => source).join('|')}|(${OPENING.source})|([([{])|([)\\]}])`,
-  'g',
-);
+const PIECE = new RegExp(`${alternatives(CLOSED)}|(${OPENING.source})|([([{])|([)\\]}])`, 'g');
 
 /** Whether a string, a comment or a bracket may run on past the end of `body`, which then is not its end. */
 function leavesOpen(body: string): boolean {

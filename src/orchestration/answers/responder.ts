@@ -5,7 +5,7 @@ import { type Action, fail } from '../actions.ts';
 import { hitsFor, placeOf } from '../context/code.ts';
 import type { Drive } from '../runtime.ts';
 
-const SHOWN = { hits: 3, lines: 25 };
+const WITH_CODE = 3;
 
 /** Stands in for a model, with the code that the index finds for the question. */
 export async function answerFromIndex(
@@ -24,10 +24,10 @@ export async function answerFromIndex(
   }
   if (hits.length === 0) return failWith('the index has no code that fits the question.');
 
-  const others = hits.slice(SHOWN.hits).map((hit) => `- ${headOf(hit)}`);
+  const others = hits.slice(WITH_CODE).map((hit) => `- ${headOf(hit)}`);
   const text = [
     `${reason}, so this answer comes from the code index, and no model wrote it. The nearest code that it finds:`,
-    ...hits.slice(0, SHOWN.hits).map(withCode),
+    ...hits.slice(0, WITH_CODE).map(withCode),
     ...(others.length > 0 ? [['See also:', ...others].join('\n')] : []),
   ].join('\n\n');
   const content = [{ type: 'text', text } as const];
@@ -42,7 +42,7 @@ function headOf(hit: SearchHit): string {
 }
 
 function withCode(hit: SearchHit): string {
-  const lines = hit.text.trimEnd().split('\n').slice(0, SHOWN.lines);
+  const lines = hit.text.trimEnd().split('\n');
   const rest = hit.end_line - hit.start_line + 1 > lines.length ? ['…'] : [];
   const ticks = Math.max(2, ...(hit.text.match(/`{3,}/g) ?? []).map(({ length }) => length));
   const fence = '`'.repeat(ticks + 1);
